@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: check test lint refresh benchmark
+
+check: .venv/.runtime
+	@$(BIN)/ascendc-skills check
+
+test: lint
+	$(BIN)/ascendc-skills check --mutate
+	$(BIN)/mkdocs build --strict --quiet
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+refresh: .venv/.runtime
+	$(BIN)/ascendc-skills refresh
+
+benchmark: .venv/.benchmark
+	$(BIN)/python benchmarks/compare.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/.dev .venv/.benchmark: .venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@ .venv/.runtime

@@ -1,0 +1,1 @@
+"""Agent skills for Ascend C kernels, and the emulator that checks them."""

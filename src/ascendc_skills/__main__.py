@@ -1,0 +1,3 @@
+from ascendc_skills.cli import main
+
+raise SystemExit(main())

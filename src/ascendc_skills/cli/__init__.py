@@ -1,0 +1,50 @@
+"""The command line. Each command is a module with `configure(parser)` and `run(args)`, imported only when used."""
+
+import argparse
+import importlib
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ascendc_skills.cli.reply import Exit, Reply
+from ascendc_skills.errors import InputError
+from ascendc_skills.paths import ROOT
+
+COMMANDS = {
+    "check": "run the recipes' checks on the emulator",
+    "plan": "work out a tiling",
+    "validate": "check the pages, routes, links and code blocks",
+    "refresh": "rewrite the generated blocks of the pages",
+}
+
+
+def parse(argv: Sequence[str], root: Path = ROOT) -> argparse.Namespace:
+    """Parse a command line. `args.run(args)` then carries it out on the knowledge base under `root`."""
+    parser = argparse.ArgumentParser(prog="ascendc-skills", description="Ascend C recipes, checked on an emulated NPU.")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if argv and argv[0] == name:
+            module = importlib.import_module(f"{__name__}.{name}")
+            command.add_argument("--json", action="store_true", help="print one JSON object")
+            module.configure(command)
+            command.set_defaults(run=module.run, root=root)
+    return parser.parse_args(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # Tiles are small: BLAS threads would only add start-up time and fight with --jobs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    args = parse(sys.argv[1:] if argv is None else argv)
+    try:
+        reply = args.run(args)
+    except InputError as error:
+        print(f"ascendc-skills {args.command}: {error}", file=sys.stderr)
+        reply = Reply({"error": str(error)}, "", Exit.BAD_INPUT)
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    if output := json.dumps(reply.data, indent=2) if args.json else reply.text:
+        print(output)
+    return int(reply.status)

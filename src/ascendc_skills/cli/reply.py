@@ -1,0 +1,21 @@
+"""What a command answers."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Exit(IntEnum):
+    OK = 0
+    FAULTY = 1
+    BAD_INPUT = 2
+    NOT_MODELLED = 3
+    INTERRUPTED = 130
+
+
+class Reply(NamedTuple):
+    """One answer in both its forms: `data` for --json, `text` for a person."""
+
+    data: Mapping[str, object]
+    text: str
+    status: Exit = Exit.OK
