@@ -1,2 +1,3 @@
 routes:
   paradigms: {}
+  skills: {}

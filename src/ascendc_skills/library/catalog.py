@@ -1,0 +1,130 @@
+"""What a knowledge base holds. Each part is read when first asked for, and one faulty file hides no other."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ascendc_skills.errors import InputError
+from ascendc_skills.library import routes
+from ascendc_skills.library.files import FileError, files_below, is_inside
+from ascendc_skills.library.pages import Page, read_page
+from ascendc_skills.library.routes import Route
+from ascendc_skills.library.yaml_file import YamlFile
+
+
+@dataclass(frozen=True)
+class CheckEntry:
+    id: str
+    path: Path
+    asset: Path | None  # the recipe of the same name
+    page: Page | None  # the first page, in route order, that lists it
+
+
+def check_id(path: Path) -> str:
+    """The id that a check or a recipe has by its file name."""
+    return path.stem.replace("_", "-")
+
+
+class Catalog:
+    def __init__(self, root: Path) -> None:
+        if not (root / routes.ROUTES).is_file():
+            raise InputError(f"{root} is not a knowledge base: it has no {routes.ROUTES}")
+        self.root = root.resolve()
+        self.skills_folder = self.root / "skills"
+
+    @cached_property
+    def pages(self) -> dict[str, Page]:
+        """By id, in route order; pages that no route names come last."""
+        present = set(self.page_files)
+        routed = [route.target for route in self.skill_routes + self.paradigm_routes if route.target in present]
+        pages = (read_page(path, self.skills_folder) for path in dict.fromkeys(routed + self.page_files))
+        return {page.id: page for page in pages}
+
+    @cached_property
+    def checks(self) -> dict[str, CheckEntry]:
+        """By id, in the order of their paths."""
+        assets = {check_id(path): path for path in self.recipe_files}
+        pages = {name: page for page in reversed(self.pages.values()) for name in page.checks}
+        paths = {check_id(path): path for path in self.check_files}
+        return {name: CheckEntry(name, path, assets.get(name), pages.get(name)) for name, path in paths.items()}
+
+    @cached_property
+    def skills(self) -> dict[str, Path]:
+        """Each skill's SKILL.md by the skill's name, in route order."""
+        found = {path.parent.name: path for path in self._select("skills", "SKILL.md", depth=3)}
+        return {route.key: found[route.key] for route in self.skill_routes if route.key in found} | found
+
+    @cached_property
+    def skill_routes(self) -> list[Route]:
+        return list(routes.skill_routes(self._routes))
+
+    @cached_property
+    def paradigm_routes(self) -> list[Route]:
+        return list(routes.paradigm_routes(self._routes))
+
+    @cached_property
+    def example_routes(self) -> list[Route]:
+        return list(routes.example_routes(self._read_routes(routes.EXAMPLE_ROUTES)))
+
+    @cached_property
+    def page_files(self) -> list[Path]:
+        return [path for path in self._select("skills", "*.md") if self.section(path) == "references"]
+
+    @cached_property
+    def recipe_files(self) -> list[Path]:
+        return [path for path in self._select("skills", "*.asc") if self.section(path) == "assets"]
+
+    @cached_property
+    def check_files(self) -> list[Path]:
+        return [path for path in self._select("checks", "[!_]*.py", depth=3) if not path.parent.name.startswith("_")]
+
+    @cached_property
+    def markdown_files(self) -> list[Path]:
+        return [path for path in self.files if path.suffix == ".md"]
+
+    @cached_property
+    def entries(self) -> list[Path]:
+        """What the tree publishes: the route files, README.md, and everything in skills/, checks/ and docs/."""
+        found = []
+        for name in ("README.md", routes.ROUTES, routes.EXAMPLE_ROUTES, "skills", "checks", "docs"):
+            path = self.root / name
+            found += [path] if path.is_symlink() or path.is_file() else files_below(path)
+        return found
+
+    @cached_property
+    def files(self) -> list[Path]:
+        """The entries, without symbolic links that lead to no file or out of bounds."""
+        return [
+            path
+            for path in self.entries
+            if path.is_file() and (not path.is_symlink() or is_inside(path, self.bounds(path)))
+        ]
+
+    def bounds(self, path: Path) -> Path:
+        """The folder that links from `path` must stay in. Installers copy skills/ alone."""
+        return self.skills_folder if path.is_relative_to(self.skills_folder) else self.root
+
+    def section(self, path: Path) -> str | None:
+        """The folder of a skill that holds `path`, such as `references` or `assets`."""
+        match path.relative_to(self.root).parts:
+            case ("skills", _, section, _, *_):
+                return section
+        return None
+
+    def name(self, path: Path) -> str:
+        """How messages write a path of the tree."""
+        return path.relative_to(self.root).as_posix()
+
+    def _select(self, folder: str, pattern: str, depth: int | None = None) -> list[Path]:
+        named = ((path, path.parts[len(self.root.parts) :]) for path in self.files if path.match(pattern))
+        return [path for path, parts in named if parts[0] == folder and depth in (None, len(parts))]
+
+    @cached_property
+    def _routes(self) -> YamlFile:
+        return self._read_routes(routes.ROUTES)
+
+    def _read_routes(self, name: str) -> YamlFile:
+        try:
+            return YamlFile.read(self.root / name)
+        except FileError:
+            return YamlFile(self.root / name, "")

@@ -1,0 +1,66 @@
+"""Markdown files with YAML front matter: a skill's SKILL.md and its pages."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ascendc_skills.library.files import FileError, read_text
+from ascendc_skills.library.yaml_file import YamlFile, typed
+
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Page:
+    """A field that is missing or has the wrong type is empty here; `validate` reports it."""
+
+    id: str
+    path: Path
+    skill: str
+    title: str
+    summary: str
+    summary_zh: str
+    topic: str
+    keywords: tuple[str, ...]
+    chips: tuple[int, ...]
+    checks: tuple[str, ...]
+    body: str
+
+
+def split_front_matter(text: str) -> tuple[str | None, str]:
+    """The YAML between a file's two `---` lines, if it has them, and the text after it."""
+    match = _FRONT_MATTER.match(text)
+    return (match[1], text[match.end() :]) if match else (None, text)
+
+
+def read_front_matter(path: Path) -> tuple[YamlFile, str]:
+    """A file's front matter and its body."""
+    front_matter, body = split_front_matter(read_text(path))
+    if front_matter is None:
+        raise FileError(path, 1, "the file must start with front matter between two `---` lines")
+    return YamlFile(path, front_matter, first_line=2), body
+
+
+def read_page(path: Path, skills: Path) -> Page:
+    """The page at `path`, which is `<skills>/<skill>/references/...`."""
+    try:
+        front_matter, body = read_front_matter(path)
+        data = front_matter.data
+    except FileError:
+        data, body = None, ""
+
+    def items(key: str, kind: type) -> tuple[Any, ...]:
+        return tuple(item for item in typed(data, key, default=[]) if isinstance(item, kind))
+
+    skill, _, *rest = path.relative_to(skills).with_suffix("").parts
+    return Page(
+        id="/".join([skill.removeprefix("ascendc-"), *rest]),
+        path=path,
+        skill=skill,
+        **{key: typed(data, key, default="") for key in ("title", "summary", "summary_zh", "topic")},
+        keywords=items("keywords", str),
+        chips=items("chips", int),
+        checks=items("checks", str),
+        body=body,
+    )
