@@ -9,7 +9,7 @@ from ascendc_skills.library import routes
 from ascendc_skills.library.files import FileError, files_below, is_inside
 from ascendc_skills.library.pages import Page, read_page
 from ascendc_skills.library.routes import Route
-from ascendc_skills.library.yaml_file import YamlFile
+from ascendc_skills.library.yaml_file import YamlFile, typed
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,11 @@ class Catalog:
         """Each skill's SKILL.md by the skill's name, in route order."""
         found = {path.parent.name: path for path in self._select("skills", "SKILL.md", depth=3)}
         return {route.key: found[route.key] for route in self.skill_routes if route.key in found} | found
+
+    @property
+    def has_routes(self) -> bool:
+        """False while routes.yaml cannot be read. Nothing then follows from a page having no route."""
+        return isinstance(typed(self._routes.data, default={}).get("routes"), dict)
 
     @cached_property
     def skill_routes(self) -> list[Route]:

@@ -37,9 +37,13 @@ def read_verbatim(path: Path) -> str:
         raise FileError(path, data.count(b"\n", 0, error.start) + 1, "the file is not UTF-8 text") from None
 
 
+def normalise(text: str) -> str:
+    """`text` with no byte order mark, and `\\n` for every line end."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def read_text(path: Path) -> str:
-    """The text of a UTF-8 file, with no byte order mark and `\\n` for every line end."""
-    return read_verbatim(path).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return normalise(read_verbatim(path))
 
 
 def join(folder: Path, relative: str) -> Path:
@@ -50,6 +54,11 @@ def join(folder: Path, relative: str) -> Path:
 def is_inside(path: Path, folder: Path) -> bool:
     """Whether `path` is in `folder`, both by name and after following symbolic links."""
     return path.is_relative_to(folder) and Path(os.path.realpath(path)).is_relative_to(folder)
+
+
+def exists(path: Path) -> bool:
+    """Unlike `Path.exists`, this also answers for a name that the file system refuses."""
+    return os.access(path, os.F_OK)
 
 
 def files_below(folder: Path) -> list[Path]:

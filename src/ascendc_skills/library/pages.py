@@ -42,8 +42,13 @@ def read_front_matter(path: Path) -> tuple[YamlFile, str]:
     return YamlFile(path, front_matter, first_line=2), body
 
 
+def page_id(path: Path, skills: Path) -> str:
+    """The id of the page at `path`, which is `<skills>/<skill>/references/...`."""
+    skill, _, *rest = path.relative_to(skills).with_suffix("").parts
+    return "/".join([skill.removeprefix("ascendc-"), *rest])
+
+
 def read_page(path: Path, skills: Path) -> Page:
-    """The page at `path`, which is `<skills>/<skill>/references/...`."""
     try:
         front_matter, body = read_front_matter(path)
         data = front_matter.data
@@ -51,13 +56,12 @@ def read_page(path: Path, skills: Path) -> Page:
         data, body = None, ""
 
     def items(key: str, kind: type) -> tuple[Any, ...]:
-        return tuple(item for item in typed(data, key, default=[]) if isinstance(item, kind))
+        return tuple(dict.fromkeys(item for item in typed(data, key, default=[]) if isinstance(item, kind)))
 
-    skill, _, *rest = path.relative_to(skills).with_suffix("").parts
     return Page(
-        id="/".join([skill.removeprefix("ascendc-"), *rest]),
+        id=page_id(path, skills),
         path=path,
-        skill=skill,
+        skill=path.relative_to(skills).parts[0],
         **{key: typed(data, key, default="") for key in ("title", "summary", "summary_zh", "topic")},
         keywords=items("keywords", str),
         chips=items("chips", int),

@@ -1,0 +1,205 @@
+"""Finds and renews the stale generated parts of a page: source blocks, console blocks and route tables."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ascendc_skills.errors import InputError
+from ascendc_skills.library.catalog import Catalog
+from ascendc_skills.library.document import Document, Fence
+from ascendc_skills.library.files import FileError, Problem, exists, is_inside, join, read_verbatim
+from ascendc_skills.library.regions import SourceFile
+from ascendc_skills.library.route_table import route_table
+
+# Gives the output of a command line such as `ascendc-skills plan split ...`, or raises InputError.
+RunCommand = Callable[[str], str]
+
+CPP = {
+    "cpp",
+    "c++",
+    "cxx",
+    "cc",
+    "c",
+    "h",
+    "hpp",
+    "hxx",
+    "hh",
+    "h++",
+    "asc",
+    "ascendc",
+    "ascend-c",
+    "cce",
+    "cuda",
+    "cu",
+}
+PYTHON = {"python", "python3", "py", "py3", "pyi", "pycon", "ipython", "ipython3"}
+CONSOLE = {"console", "shell-session", "shellsession", "sh-session"}
+
+_SOURCE = re.compile(r"source\s*:\s*(.*)", re.IGNORECASE)
+_LINE = re.compile(r"([^\r\n]*)(\r\n?|\n|$)")
+
+
+class Stale(NamedTuple):
+    """The lines strictly between `opening` and `closing` should read `content`."""
+
+    opening: int
+    closing: int
+    content: list[str]
+    what: str
+    markup: str = ""  # of the fence, if it is one
+
+
+class Generator:
+    def __init__(self, catalog: Catalog, run: RunCommand) -> None:
+        self._catalog = catalog
+        self._run = run
+        self._outputs: dict[str, str | InputError] = {}
+        self._source_file = cache(SourceFile)
+
+    def compare(self, document: Document) -> Iterator[Stale | Problem]:
+        """Each part that is out of date, and each that cannot be generated."""
+        path = document.path
+        sources = {line + 1: match[1] for line, text in document.comments.items() if (match := _SOURCE.fullmatch(text))}
+        for fence in document.fences:
+            try:
+                yield from self._compare_fence(path, fence, sources.pop(fence.line, None))
+            except FileError as error:
+                yield error.problem
+        for line in sources:
+            yield Problem(path, line - 1, "a source marker must stand directly above a code fence")
+        for line, language in document.false_fences.items():
+            if language in CPP | PYTHON | CONSOLE:
+                message = "Markdown sees no code fence here; indent it less, or leave a blank line after the HTML above"
+                yield Problem(path, line, message)
+        if path in self._catalog.skills.values() and self._catalog.has_routes:
+            yield from self._compare_table(document)
+
+    def _compare_fence(self, path: Path, fence: Fence, source: str | None) -> Iterator[Stale]:
+        if not fence.closed:
+            raise FileError(path, fence.line, "the code fence is never closed")
+        if source is not None:
+            content, what = self._source(path, fence.line - 1, source), f"the code differs from {source}"
+        elif fence.language in CONSOLE:
+            content, what = self._transcript(path, fence), "the output differs from what the command prints"
+        elif fence.language in CPP | PYTHON:
+            message = f"the {fence.language} block has no source; put `<!-- source: PATH#REGION -->` directly above it"
+            raise FileError(path, fence.line, message)
+        else:
+            return
+        if content != [line.rstrip() for line in fence.content]:
+            yield Stale(fence.line, fence.line + len(fence.content) + 1, content, what, fence.markup)
+
+    def _source(self, page: Path, line: int, source: str) -> list[str]:
+        catalog = self._catalog
+        name, named, region = (part.strip() for part in source.partition("#"))
+        path = join(catalog.root, name)
+        if Path(name).is_absolute() or not is_inside(path, catalog.root):
+            raise FileError(page, line, f"the source {name} leaves the tree")
+        if not exists(path) or not path.is_file():
+            raise FileError(page, line, f"the source {name} is no file; write its path from the root")
+        real = path.resolve()
+        is_checked = catalog.section(real) == "assets" or real.is_relative_to(catalog.root / "checks")
+        if page.is_relative_to(catalog.skills_folder) and not is_checked:
+            raise FileError(page, line, f"the source {name} is neither in a skill's assets/ nor in checks/")
+        try:
+            file = self._source_file(path)
+        except FileError as error:
+            raise FileError(page, line, f"{name}:{error.problem.line}: {error.problem.message}") from None
+        if named and region not in file.regions:
+            raise FileError(page, line, f"{name} has no region `{region}`; it has {', '.join(file.regions) or 'none'}")
+        if not (text := file.text(region or None)):
+            raise FileError(page, line, f"the source {source} is empty")
+        return text.split("\n")
+
+    def _transcript(self, path: Path, fence: Fence) -> list[str]:
+        rows = {line: row.rstrip() for line, row in enumerate(fence.content, fence.line + 1) if row.strip()}
+        if not next(iter(rows.values()), "").startswith("$ "):
+            raise FileError(path, fence.line, "a console block must start with a line `$ ascendc-skills ...`")
+        transcript = []
+        for line, row in rows.items():
+            if row.startswith("$ "):
+                output = self._output(row[2:].strip())
+                if isinstance(output, InputError):
+                    raise FileError(path, line, f"the command failed: {output}")
+                transcript += [row, *(printed.rstrip() for printed in output.rstrip().splitlines())]
+        return transcript
+
+    def _output(self, command: str) -> str | InputError:
+        if command not in self._outputs:
+            try:
+                self._outputs[command] = self._run(command)
+            except InputError as error:
+                self._outputs[command] = error
+        return self._outputs[command]
+
+    def _compare_table(self, document: Document) -> Iterator[Stale | Problem]:
+        markers = {
+            line: text.lower() for line, text in document.comments.items() if text.lower() in ("routes", "/routes")
+        }
+        if list(markers.values()) != ["routes", "/routes"]:
+            message = "a SKILL.md needs one line `<!-- routes -->` and, below it, one line `<!-- /routes -->`"
+            yield Problem(document.path, max(markers, default=1), message)
+            return
+        opening, closing = markers
+        table = route_table(self._catalog, document.path)
+        if table != [text.rstrip() for text, _ in _LINE.findall(document.verbatim)[opening : closing - 1]]:
+            yield Stale(opening, closing, table, "the route table differs from routes.yaml")
+
+
+def refresh(catalog: Catalog, run: RunCommand, paths: Iterable[Path]) -> tuple[list[Path], list[Problem]]:
+    """Renew the stale parts of those `paths` that are Markdown. Gives the files changed, and what could not be done."""
+    generator = Generator(catalog, run)
+    changed, problems = [], []
+    for path in sorted(set(paths).intersection(catalog.markdown_files)):
+        try:
+            document = Document(path)
+            found = list(generator.compare(document))
+            problems += [item for item in found if isinstance(item, Problem)]
+            if stale := [item for item in found if isinstance(item, Stale)]:
+                _save(document, _renewed(document.verbatim, stale))
+                changed.append(path)
+        except FileError as error:
+            problems.append(error.problem)
+    return changed, sorted(problems)
+
+
+def _save(document: Document, text: str) -> None:
+    # Commands can run for a while, and the author may have saved the page meanwhile.
+    if read_verbatim(document.path) != document.verbatim:
+        raise FileError(document.path, 1, "the file changed while its commands ran; refresh it again")
+    try:
+        document.path.write_bytes(text.encode())
+    except OSError as error:
+        raise FileError(document.path, 1, f"cannot write the file: {error.strerror}") from None
+
+
+def _renewed(verbatim: str, stale: list[Stale]) -> str:
+    lines = _LINE.findall(verbatim)
+    kept: list[tuple[str, str]] = []
+    done = 0
+    for part in sorted(stale):
+        if part.opening <= done:  # a block within a route table, which has replaced it
+            continue
+        (opening, newline), (closing, last) = lines[part.opening - 1], lines[part.closing - 1]
+        margin = ""
+        if part.markup:
+            # Within a list or a quote, repeat what stands before the fence, with spaces for the list's marker.
+            margin = re.sub(r"[^>\t]", " ", opening.partition(part.markup)[0].lstrip("\ufeff"))
+            margin = re.sub(r">$", "> ", margin)
+            markup = fence_for(part.content, part.markup)
+            opening = opening.replace(part.markup, markup, 1)
+            closing = closing if markup in closing else margin + markup
+        kept += [*lines[done : part.opening - 1], (opening, newline)]
+        kept += [((margin + row).rstrip(), newline) for row in part.content]
+        kept.append((closing, last))
+        done = part.closing
+    return "".join(text + newline for text, newline in kept + lines[done:])
+
+
+def fence_for(content: list[str], markup: str = "```") -> str:
+    """`markup`, made longer if a line of `content` would otherwise end the fence."""
+    rows = (row.lstrip() for row in content)
+    longest = max((len(row) - len(row.lstrip(markup[0])) for row in rows), default=0)
+    return markup[0] * max(len(markup), longest + 1)

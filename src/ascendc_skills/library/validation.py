@@ -1,0 +1,184 @@
+"""The rules that hold a knowledge base together. Each is a method that yields its problems."""
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ascendc_skills.library.catalog import Catalog, check_id
+from ascendc_skills.library.document import Document, Link
+from ascendc_skills.library.files import FileError, Problem, exists, is_inside, join
+from ascendc_skills.library.generated import Generator, RunCommand, Stale
+from ascendc_skills.library.pages import page_id, read_front_matter
+from ascendc_skills.library.routes import EXAMPLE_ROUTES, ROUTES
+from ascendc_skills.library.schema import schema_problems
+from ascendc_skills.library.yaml_file import YamlFile, typed
+
+
+def validate(catalog: Catalog, run: RunCommand, only: Collection[Path] | None = None) -> list[Problem]:
+    """The problems of the whole tree in order of file and line, or those of the files in `only`."""
+    rules = _Rules(catalog)
+    problems = {
+        *rules.unreadable,
+        *rules.layout(),
+        *rules.schemas(),
+        *rules.route_targets(),
+        *rules.links(),
+        *rules.reach(),
+        *rules.recipes_and_checks(),
+        *rules.generated_parts(run, rules.documents if only is None else only),
+    }
+    return sorted(problem for problem in problems if only is None or problem.path in only)
+
+
+class _Rules:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.unreadable: list[Problem] = []
+        self.documents: dict[Path, Document] = {}
+        self.route_files: dict[Path, YamlFile] = {}
+        self.front_matter: dict[Path, YamlFile] = {}
+        for path in catalog.markdown_files:
+            with self._reading():
+                self.documents[path] = Document(path)
+        for path in (catalog.root / ROUTES, catalog.root / EXAMPLE_ROUTES):
+            with self._reading():
+                self.route_files[path] = YamlFile.read(path)
+        for path in [*catalog.skills.values(), *catalog.page_files]:
+            with self._reading():
+                self.front_matter[path], _ = read_front_matter(path)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except FileError as error:
+            self.unreadable.append(error.problem)
+
+    def layout(self) -> Iterator[Problem]:
+        """No file is passed over in silence because of where or what it is."""
+        catalog = self.catalog
+        for path in set(catalog.entries).difference(catalog.files):
+            yield Problem(path, 1, self._escape(path, catalog.bounds(path)) or "this is not a regular file")
+        known = {*catalog.check_files, *catalog.recipe_files, *catalog.page_files, *catalog.skills.values()}
+        for path in catalog.files:
+            top, *below = path.relative_to(catalog.root).parts
+            if top == "skills" and len(below) > 1 and below[0] not in catalog.skills:
+                yield Problem(catalog.skills_folder / below[0] / "SKILL.md", 1, "the skill has no SKILL.md")
+            if path in known:
+                continue
+            suffix = path.suffix.lower()
+            if top == "checks" and suffix == ".py" and not any(part.startswith("_") for part in below):
+                yield Problem(path, 1, "a check must be checks/AREA/NAME.py; start a helper's name with `_`")
+            elif top == "skills" and suffix == ".asc":
+                yield Problem(path, 1, "a recipe must be NAME.asc below a skill's assets/")
+            elif top == "skills" and suffix in (".md", ".markdown") and catalog.section(path) != "assets":
+                yield Problem(path, 1, "a page must be NAME.md below a skill's references/")
+        yield from self._same_ids("check", catalog.check_files, check_id)
+        yield from self._same_ids("recipe", catalog.recipe_files, check_id)
+        yield from self._same_ids("page", catalog.page_files, lambda path: page_id(path, catalog.skills_folder))
+
+    def _same_ids(self, kind: str, paths: list[Path], id_of: Callable[[Path], str]) -> Iterator[Problem]:
+        owners: dict[str, Path] = {}
+        for path in paths:
+            if (owner := owners.setdefault(id_of(path), path)) != path:
+                yield Problem(path, 1, f"the {kind} id `{id_of(path)}` is also that of {self.catalog.name(owner)}")
+
+    def schemas(self) -> Iterator[Problem]:
+        for path, file in self.route_files.items():
+            yield from schema_problems(file, path.stem)
+        for path, file in self.front_matter.items():
+            is_page = self.catalog.section(path) == "references"
+            yield from schema_problems(file, "page" if is_page else "skill")
+            if not is_page and typed(file.data, "name", default="") not in ("", path.parent.name):
+                yield Problem(path, file.line("name"), f"`name` must be that of the folder, {path.parent.name}")
+
+    def route_targets(self) -> Iterator[Problem]:
+        catalog = self.catalog
+        pages = set(catalog.page_files)
+        for name, routes, kind, fits in (
+            (ROUTES, catalog.skill_routes + catalog.paradigm_routes, "page", pages.__contains__),
+            (EXAMPLE_ROUTES, catalog.example_routes, "folder", Path.is_dir),
+        ):
+            for route in routes:
+                fault = self._absence(route.target, catalog.skills_folder)
+                if fault or not fits(route.target):
+                    target = os.path.relpath(route.target, catalog.root)
+                    yield Problem(catalog.root / name, route.line, f"route to {target}: {fault or f'it is no {kind}'}")
+        if file := self.route_files.get(catalog.root / ROUTES):
+            for skill in typed(file.data, "routes", "skills", default={}).keys() - catalog.skills.keys():
+                yield Problem(file.path, file.line("routes", "skills", skill), f"there is no skills/{skill}/SKILL.md")
+
+    def links(self) -> Iterator[Problem]:
+        anchors = {path: document.anchors for path, document in self.documents.items()}
+        for path, document in self.documents.items():
+            for link in document.links:
+                if fault := self._link_fault(path, link, anchors):
+                    yield Problem(path, link.line, f"link to {link}: {fault}")
+
+    def _link_fault(self, origin: Path, link: Link, anchors: dict[Path, set[str]]) -> str | None:
+        bounds = self.catalog.bounds(origin)
+        if link.path.startswith(("/", "\\")) or ":" in link.path.partition("/")[0]:
+            return "the path leaves the tree; write it relative to this file"
+        if join(origin.parent.relative_to(bounds), link.path).parts[:1] == ("..",):
+            return self._leaves(bounds)  # even if it comes back in: the folder may have another name where it is copied
+        target = link.target(origin)
+        if (fault := self._absence(target, bounds)) or not link.anchor:
+            return fault
+        if target.suffix != ".md":
+            return "only a Markdown file has anchors"
+        try:
+            if target not in anchors:
+                anchors[target] = Document(target).anchors
+        except FileError as error:
+            return error.problem.message
+        return None if link.anchor in anchors[target] else "no heading has that anchor"
+
+    def _absence(self, path: Path, bounds: Path) -> str | None:
+        return self._escape(path, bounds) or (None if exists(path) else "it does not exist")
+
+    def _escape(self, path: Path, bounds: Path) -> str | None:
+        if is_inside(path, bounds):
+            return None
+        return self._leaves(bounds if is_inside(path, self.catalog.root) else self.catalog.root)
+
+    def _leaves(self, bounds: Path) -> str:
+        return "the path leaves the tree" + ("" if bounds == self.catalog.root else " of skills/, which installs alone")
+
+    def reach(self) -> Iterator[Problem]:
+        catalog = self.catalog
+        if not catalog.has_routes:
+            return
+        reached = set()
+        queue = [*catalog.skills.values(), *(route.target for route in catalog.skill_routes + catalog.paradigm_routes)]
+        while queue:
+            path = queue.pop()
+            if path not in reached and path in self.documents and path.is_relative_to(catalog.skills_folder):
+                queue += [link.target(path) for link in self.documents[path].links]
+            reached.add(path)
+        for path in set(catalog.page_files) - reached:
+            yield Problem(
+                path, 1, f"no index reaches this page; add it to {ROUTES} or link it from a page that is there"
+            )
+
+    def recipes_and_checks(self) -> Iterator[Problem]:
+        catalog = self.catalog
+        for path in catalog.recipe_files:
+            if check_id(path) not in catalog.checks:
+                yield Problem(path, 1, f"the recipe has no check; add checks/AREA/{path.stem.replace('-', '_')}.py")
+        for check in catalog.checks.values():
+            if check.page is None:
+                yield Problem(check.path, 1, f"the check has no page; list `{check.id}` under `checks` on one")
+        for path, file in self.front_matter.items():
+            for index, name in enumerate(typed(file.data, "checks", default=[])):
+                if isinstance(name, str) and name not in catalog.checks:
+                    yield Problem(path, file.line("checks", index), f"no check has the id `{name}`")
+
+    def generated_parts(self, run: RunCommand, paths: Collection[Path]) -> Iterator[Problem]:
+        generator = Generator(self.catalog, run)
+        for path in sorted(self.documents.keys() & paths):
+            for found in generator.compare(self.documents[path]):
+                if isinstance(found, Stale):
+                    yield Problem(path, found.opening, f"stale: {found.what}; run `ascendc-skills refresh`")
+                else:
+                    yield found
