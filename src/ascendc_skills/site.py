@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
 from mkdocs.plugins import event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
@@ -32,7 +33,10 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
     catalog = Catalog(Path(config.config_file_path).parent)
     for file in [file for file in files if file.src_dir == config.docs_dir]:
         files.remove(file)
-    published = _published(catalog)
+    try:
+        published = _published(catalog)
+    except FileError as error:
+        raise PluginError(str(error)) from None
     for path in sorted(published):
         files.append(_site_file(catalog, path, published, config))
     config.nav = list(_navigation(catalog))

@@ -12,7 +12,7 @@ from ascendc_skills.cli import parse
 from ascendc_skills.cli.reply import Exit, Reply
 from ascendc_skills.errors import InputError
 from ascendc_skills.library.catalog import Catalog
-from ascendc_skills.library.files import Problem, exists, join
+from ascendc_skills.library.files import Problem, join
 
 NOT_ON_PAGES = ("validate", "refresh")
 
@@ -26,11 +26,13 @@ def named_files(catalog: Catalog, names: list[str]) -> set[Path]:
     """The files that `names` stand for. A name is relative to the working directory or, failing that, to the root."""
     found = set()
     for name in names:
-        path = join(Path.cwd(), name)
-        path = Path(os.path.realpath(path if exists(path) else join(catalog.root, name)))
-        if not (files := {entry for entry in catalog.entries if entry.is_relative_to(path)}):
+        for folder in (Path.cwd(), catalog.root):
+            path = os.path.realpath(join(folder, name))
+            if files := {entry for entry in catalog.entries if entry.is_relative_to(path)}:
+                found |= files
+                break
+        else:
             raise InputError(f"{name} is no page, route file, asset or check of {catalog.root}")
-        found |= files
     return found
 
 
