@@ -27,6 +27,7 @@ markdown_extensions:
       extend_pygments_lang:
         - {name: asc, lang: cpp}
   - pymdownx.superfences
+  - sane_lists
   - toc: {permalink: true}
 
 validation:

@@ -1,6 +1,7 @@
 """The MkDocs hook. It publishes files under their paths in the repository, so one relative link serves both."""
 
 import html
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
@@ -12,13 +13,14 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
 from ascendc_skills.library.catalog import Catalog
-from ascendc_skills.library.document import Document, Slugs
+from ascendc_skills.library.document import PARSER, Document, Slugs
 from ascendc_skills.library.files import FileError, exists, is_inside, read_text
 from ascendc_skills.library.generated import fence_for
 from ascendc_skills.library.route_table import as_text
 
 IMAGES = {".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
 LEXERS = {".asc": "cpp", ".h": "cpp", ".py": "python"}
+LIST_MARKER = re.compile(r" *((?:[-+*]|\d+[.)]) +)")
 
 
 class Listing(File):
@@ -47,7 +49,21 @@ def on_page_markdown(markdown: str, page: Page, config: MkDocsConfig, files: Fil
     config.mdx_configs["toc"]["slugify"] = Slugs()
     for key in page.meta.keys() & {"title", "description"}:  # the theme writes these into HTML as they are
         page.meta[key] = html.escape(str(page.meta[key]))
-    return markdown
+    return _with_wide_lists(markdown)
+
+
+def _with_wide_lists(markdown: str) -> str:
+    """Respace GitHub's lists for Python-Markdown, which wants a blank line above one and four spaces for each level."""
+    lines = markdown.split("\n")
+    margins = [""] * len(lines)
+    for token in PARSER.parse(markdown):
+        start, end = token.map or (0, 0)
+        if token.type.endswith("_list_open") and token.level == 0:
+            margins[start] = "\n"
+        elif token.type == "list_item_open" and (marker := LIST_MARKER.match(lines[start])):
+            for index in range(start + 1, end):
+                margins[index] += " " * (4 - len(marker[1]))
+    return "\n".join(margin + line if line else line for margin, line in zip(margins, lines, strict=True))
 
 
 def _published(catalog: Catalog) -> set[Path]:

@@ -54,6 +54,13 @@ def test_navigation_follows_the_routes_and_keeps_titles_as_text(tree):
     assert 'content="Says &quot;&lt;b&gt;&quot;."' in tree.read("site/skills/ascendc-toy/SKILL.html")
 
 
+def test_lists_nest_as_on_github(tree):
+    tree.write("docs/more.md", "Steps:\n1. One\n\n   ```sh\n   ls\n   ```\n\n2. Two\n   - inner\n     - innermost\n")
+    built(tree)
+    article = tree.read("site/docs/more.html").partition("<article")[2].partition("</article>")[0]
+    assert " ".join(re.findall(r"<(/?[ou]l|pre)\b", article)) == "ol pre ul ul /ul /ul /ol"
+
+
 @pytest.mark.parametrize("readme", ["[x](docs/guide.md#gone)", "[x](gone.md)", b"\xff"])
 def test_a_faulty_page_fails_the_build(tree, readme):
     tree.write("README.md", readme)

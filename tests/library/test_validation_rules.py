@@ -101,7 +101,6 @@ def test_an_edit_that_breaks_a_rule(tree, file, old, new, line, words):
         ("```console\n$ ascendc-skills cat 'x\n```", 2, "No closing quotation"),
         ("```console\n$ ascendc-skills cat README.md\n$ ascendc-skills cat gone\n```", 3, "gone:1: cannot read"),
         ("```console\n$ ascendc-skills cat checks/toy/copy_in.py\nTILE = 9\n```", 1, "stale: the output"),
-        (">" * 500 + " [x](gone.md)", 1, "limit of 20 levels"),
     ],
     ids=lambda value: str(value)[:40],
 )
@@ -191,7 +190,9 @@ def test_a_symbolic_link_counts_as_where_it_leads(tree):
 
 
 @pytest.mark.parametrize(
-    ("data", "line", "words"), [("a\n中".encode("gbk"), 2, "not UTF-8"), (b"a" * 2**21, 1, "limit")], ids=["gbk", "big"]
+    ("data", "line", "words"),
+    [("a\n中".encode("gbk"), 2, "not UTF-8"), (b"a" * 2**21, 1, "limit"), ("\n" + ">" * 500, 2, "20 levels")],
+    ids=["gbk", "big", "deep"],
 )
 def test_an_unreadable_file(tree, data, line, words):
     tree.write("docs/more.md", data)

@@ -78,7 +78,7 @@ class Document:
         _, body = split_front_matter(text)
         skipped = text.count("\n") - body.count("\n")
         slugs = Slugs()
-        tokens = _PARSER.parse(body)
+        tokens = PARSER.parse(body)
         for index, token in enumerate(tokens):
             if token.map is None:
                 continue
@@ -170,4 +170,4 @@ class _Parser(MarkdownIt):
         return True  # keep file: links and the like, so that they can be reported
 
 
-_PARSER = _Parser()
+PARSER = _Parser()

@@ -131,7 +131,7 @@ class _Rules:
             if target not in anchors:
                 anchors[target] = Document(target).anchors
         except FileError as error:
-            return error.problem.message
+            return f"its anchors cannot be read: {error.problem.message}"
         return None if link.anchor in anchors[target] else "no heading has that anchor"
 
     def _absence(self, path: Path, bounds: Path) -> str | None:
