@@ -1,1 +1,46 @@
-"""."""
+"""The emulator. Kernels use it as `from ascendc_skills import npu as ac`; docs/python-api.md is the guide."""
+
+# ruff: noqa: F401, F403
+from ascendc_skills.npu.chips import BLOCK, CHIPS, REPEAT, Chip, align_up, ceil_div, find_chip
+from ascendc_skills.npu.device import Device, mix
+from ascendc_skills.npu.dtypes import (
+    Array,
+    DType,
+    bfloat16,
+    float32,
+    half,
+    int8,
+    int16,
+    int32,
+    int64,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+)
+from ascendc_skills.npu.enums import *
+from ascendc_skills.npu.findings import Finding, NotModelled
+from ascendc_skills.npu.memory import Buffer as GmAddr
+from ascendc_skills.npu.ops.arithmetic import *
+from ascendc_skills.npu.ops.choose import compare, compares, gather_mask, select
+from ascendc_skills.npu.ops.convert import cast
+from ascendc_skills.npu.ops.copies import (
+    data_copy,
+    data_copy_pad,
+    disable_dma_atomic,
+    reset_loop_mode_para,
+    set_atomic_add,
+    set_atomic_max,
+    set_atomic_min,
+    set_loop_mode_para,
+    set_pad_value,
+)
+from ascendc_skills.npu.ops.cross_core import cross_core_set_flag, cross_core_wait_flag, sync_all, sync_all_in_software
+from ascendc_skills.npu.ops.fill import brcb, create_vec_index, duplicate, gather
+from ascendc_skills.npu.ops.lanes import reset_mask, set_mask_count, set_mask_norm, set_vector_mask
+from ascendc_skills.npu.ops.queues import TBuf, TPipe, TQue, TQueBind
+from ascendc_skills.npu.ops.reduce import reduce_data_block, reduce_max, reduce_min, reduce_repeat, reduce_sum
+from ascendc_skills.npu.ops.sync import pipe_barrier, set_flag, wait_flag
+from ascendc_skills.npu.ops.system import *
+from ascendc_skills.npu.ops.tensors import GlobalTensor, LocalMemAllocator, LocalTensor, local_tensor
+from ascendc_skills.npu.params import *

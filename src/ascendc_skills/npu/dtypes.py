@@ -1,0 +1,65 @@
+"""Element types, under their numpy and their Ascend C names."""
+
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+from ascendc_skills.errors import InputError
+
+DType = np.dtype[Any]
+Array = NDArray[Any]
+
+half: DType = np.dtype(np.float16)
+bfloat16: DType = np.dtype(ml_dtypes.bfloat16)
+float32: DType = np.dtype(np.float32)
+int8: DType = np.dtype(np.int8)
+uint8: DType = np.dtype(np.uint8)
+int16: DType = np.dtype(np.int16)
+uint16: DType = np.dtype(np.uint16)
+int32: DType = np.dtype(np.int32)
+uint32: DType = np.dtype(np.uint32)
+int64: DType = np.dtype(np.int64)
+uint64: DType = np.dtype(np.uint64)
+
+# dtype: (its name in the instruction tables, its name in Ascend C)
+_NAMES: dict[DType, tuple[str, str]] = {
+    half: ("f16", "half"),
+    bfloat16: ("bf16", "bfloat16_t"),
+    float32: ("f32", "float"),
+    np.dtype(np.float64): ("f64", "double"),
+    np.dtype(np.bool_): ("bool", "bool"),
+    **{
+        dtype: (f"{dtype.kind}{8 * dtype.itemsize}", f"{dtype.name}_t")
+        for dtype in (int8, uint8, int16, uint16, int32, uint32, int64, uint64)
+    },
+}
+C_NAMES = {dtype: name for dtype, (_, name) in _NAMES.items()}
+BY_SHORT_NAME = {short: dtype for dtype, (short, _) in _NAMES.items()}
+UNSIGNED = {dtype.itemsize: dtype for dtype in (uint8, uint16, uint32, uint64)}
+
+
+def is_float(dtype: DType) -> bool:
+    return dtype.kind == "f" or dtype == bfloat16
+
+
+def find_dtype(name: str) -> DType:
+    """The dtype with this numpy or Ascend C name, in any letter case."""
+    for dtype, names in _NAMES.items():
+        if name.strip().lower() in (dtype.name, *names):
+            return dtype
+    raise InputError(f"unknown dtype {name!r}; choose from {', '.join(dtype.name for dtype in _NAMES)}")
+
+
+def support(on_both: str, on_3510: str = "") -> dict[int, tuple[DType, ...]]:
+    """An instruction's dtypes on each chip, from two lists of short names."""
+    lists = {2201: on_both, 3510: f"{on_both} {on_3510}"}
+    return {arch: tuple(BY_SHORT_NAME[name] for name in names.split()) for arch, names in lists.items()}
+
+
+def as_scalar(value: Any, dtype: DType) -> Any:
+    """`value` converted as C++ would convert it: integers wrap, floats round to nearest."""
+    if dtype.kind in "iu":
+        return UNSIGNED[dtype.itemsize].type(int(value) % (1 << 8 * dtype.itemsize)).view(dtype)
+    return dtype.type(value)

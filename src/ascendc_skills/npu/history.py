@@ -1,0 +1,158 @@
+"""Who touched which bytes, and whether a new access is ordered after them.
+
+A pipe finishes its work as a prefix, so if its latest access to a buffer is ordered before the new one, all its earlier
+ones are. That settles nearly every access of a correct kernel in constant time, and the access is only logged.
+Otherwise the log is folded into a map from bytes to the latest access of each pipe, which gives the exact answer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ascendc_skills.npu.clock import Clock
+from ascendc_skills.npu.dtypes import Array
+from ascendc_skills.npu.pattern import Window
+from ascendc_skills.npu.sites import Site
+
+if TYPE_CHECKING:
+    from ascendc_skills.npu.core import Unit
+    from ascendc_skills.npu.memory import Span
+
+# How an access uses its bytes: READ, WRITE, or the name of an atomic operation such as "atomic add".
+# Two accesses conflict unless they share a use other than WRITE.
+Use = str
+READ, WRITE = "read", "write"
+
+
+class Access:
+    """One instruction's turn on a pipe."""
+
+    __slots__ = ("clock", "name", "number", "site", "unit")
+
+    def __init__(self, unit: Unit, number: int, clock: Clock, site: Site, name: str) -> None:
+        self.unit = unit
+        self.number = number
+        self.clock = clock
+        self.site = site
+        self.name = name
+
+    def follows(self, earlier: Access) -> bool:
+        """Whether `earlier` is sure to be complete when this access starts."""
+        unit, other = self.unit, earlier.unit
+        own, others = self.clock
+        if other.core is not unit.core:
+            return others is not None and bool(others[other.core.index, other.lane] >= earlier.number)
+        return own[other.lane] >= earlier.number or earlier is self or (other is unit and unit.in_order)
+
+
+class Clash(NamedTuple):
+    """An earlier access that shares bytes with a new one, and is not ordered before it."""
+
+    access: Access
+    use: Use
+
+
+class Zone:
+    """The latest access of each pipe to a range of memory. Buffers that overlap share one zone."""
+
+    __slots__ = ("reads", "writes")
+
+    def __init__(self) -> None:
+        self.reads: dict[Unit, Access] = {}
+        self.writes: dict[Unit, Access] = {}
+
+    def absorb(self, other: Zone) -> None:
+        for mine, theirs in (self.reads, other.reads), (self.writes, other.writes):
+            for unit, access in theirs.items():
+                if unit not in mine or mine[unit].number < access.number:
+                    mine[unit] = access
+
+
+State = dict[tuple["Unit", Use], Access]
+
+
+class History:
+    """The accesses to one memory during one launch."""
+
+    __slots__ = ("_cells", "_grain", "_most_states", "_size", "_states", "log", "top")
+
+    def __init__(self, size: int) -> None:
+        self.log: dict[tuple[Span, Unit, Use], Access] = {}
+        self.top = 0  # no byte from here on has been touched
+        self._size = size
+        # The map has a cell, an index into `_states`, for every `_grain` bytes. It is refined when an access needs it.
+        self._grain = 1 << size.bit_length()
+        self._cells: Array = np.zeros(1, np.int32)
+        self._states: list[State] = [{}]
+        self._most_states = 4096
+
+    def clashes(self, span: Span, use: Use, access: Access) -> list[Clash]:
+        """The unordered accesses to bytes of `span`. Atomic ones of the same sort count, though they are no race."""
+        for (logged, unit, logged_use), earlier in self.log.items():
+            self._paint(logged, (unit, logged_use), earlier)
+        self.log.clear()
+        cells, key = self._window(span)
+        found = {
+            Clash(earlier, earlier_use): None
+            for state in _distinct(cells[key])
+            for (_, earlier_use), earlier in self._states[state].items()
+            if (use is not READ or earlier_use is not READ) and not access.follows(earlier)
+        }
+        return list(found)
+
+    def shared_bytes(self, span: Span, clash: Clash) -> tuple[int, int]:
+        """The range of bytes of `span` that `clash`, just returned by `clashes`, also touches."""
+        cells, key = span.pattern.window(self._cells, span.lo, self._grain)
+        entry = clash.access.unit, clash.use
+        states = [state for state in _distinct(cells[key]) if self._states[state].get(entry) is clash.access]
+        offsets = span.pattern.offsets(self._grain)[np.isin(cells[key], states)]
+        return span.lo + int(offsets.min()), span.lo + int(offsets.max()) + self._grain
+
+    def _window(self, span: Span) -> Window:
+        bits = span.lo | span.pattern.grain
+        if (grain := bits & -bits) < self._grain:
+            self._cells = np.repeat(self._cells, min(self._grain, self._size + grain) // grain)
+            self._cells = self._cells[: self._size // grain + 1]
+            self._grain = grain
+        return span.pattern.window(self._cells, span.lo, self._grain)
+
+    def _paint(self, span: Span, entry: tuple[Unit, Use], access: Access) -> None:
+        cells, key = self._window(span)
+        old = cells[key]
+        states, first_new = _distinct(old), len(self._states)
+        for state in map(self._states.__getitem__, states):
+            newer = entry in state and state[entry].number > access.number
+            self._states.append(state if newer else state | {entry: access})
+        cells[key] = first_new if len(states) == 1 else first_new + np.searchsorted(states, old)
+        if len(self._states) > self._most_states + self._cells.size // 8:
+            live, renumbered = np.unique(self._cells, return_inverse=True)
+            self._cells, self._states = renumbered.astype(np.int32), [self._states[state] for state in live]
+            self._most_states = 4096 + 2 * len(live)
+
+
+def _distinct(cells: Array) -> Sequence[int]:
+    raw = cells.tobytes()
+    if raw.startswith(memoryview(raw)[cells.itemsize :]):  # equal to itself shifted by one: all cells are the same
+        return (cells.item(0),)
+    flat = cells.ravel()
+    return sorted({flat.item(0), *flat[1:][flat[1:] != flat[:-1]].tolist()})
+
+
+def record(uses: Iterable[tuple[Span, Use]], access: Access) -> None:
+    """Enter an access in the history of every memory it touches, and tell its core of any clash."""
+    unit = access.unit
+    for span, use in uses:
+        zone, history = span.buffer.zone, span.memory.history
+        if span.lo < history.top:
+            for earlier in zone.writes.values() if use is READ else (*zone.writes.values(), *zone.reads.values()):
+                if not access.follows(earlier):
+                    if clashes := history.clashes(span, use, access):
+                        unit.core.judge(span, use, access, clashes)
+                    break
+        if span.hi > history.top:
+            history.top = span.hi
+        (zone.reads if use is READ else zone.writes)[unit] = access
+        history.log[span, unit, use] = access

@@ -1,0 +1,138 @@
+"""One launch of a kernel: its cores, their scheduling, and what must hold when they finish."""
+
+from __future__ import annotations
+
+import traceback
+from collections import deque
+from collections.abc import Callable, Collection, Hashable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from greenlet import getcurrent
+
+from ascendc_skills.errors import InputError
+from ascendc_skills.npu import balance
+from ascendc_skills.npu.core import Core, Unit
+from ascendc_skills.npu.findings import Fault, NotModelled
+from ascendc_skills.npu.flags import Flag, Meeting
+from ascendc_skills.npu.sites import Location, locate
+
+if TYPE_CHECKING:
+    from ascendc_skills.npu.device import Device
+
+MOST_BLOCKS = 65535
+_PACKAGE = Path(__file__).parent
+
+
+class Mix(NamedTuple):
+    """The cores that each block of a launch gets."""
+
+    cubes: int = 0
+    vectors: int = 1
+    linked: bool = False  # declared with __mix__, which cross-core flags need
+
+
+class Placed(NamedTuple):
+    """Where a buffer lies."""
+
+    memory: str
+    offset: int
+    size: int
+
+
+class Options(NamedTuple):
+    auto_sync: bool = True  # the compiler's --cce-auto-sync
+    trace: bool = False  # keep each core's ops
+    reverse: bool = False  # start the last core first
+    omit: Mapping[int, Collection[int]] | None = None  # for each core's index, the numbers of the ops to leave out
+
+
+class Launch:
+    """Runs `body` on every core. Afterwards it is the record of that run."""
+
+    def __init__(self, device: Device, blocks: int, mix: Mix, options: Options) -> None:
+        if not 1 <= blocks <= MOST_BLOCKS:
+            raise InputError(f"a launch takes 1 to {MOST_BLOCKS} blocks, not {blocks}; launch one even for empty input")
+        for buffer in device.allocations:  # a launch starts after the one before has ended
+            buffer.memory.forget()
+        self.device, self.findings = device, device.findings
+        self.blocks, self.mix, self.options = blocks, mix, options
+        self.scheduler = getcurrent()
+        self.flags: dict[Hashable, Flag] = {}
+        self.meetings: dict[Hashable, Meeting] = {}
+        self.woken: deque[Unit] = deque()
+        self.buffers: dict[int, list[Placed]] = {}  # of each core that made any, by the core's index
+        self.finished = False  # every core ran to its end
+        roles = [(True, group, 0) for group in range(blocks * mix.cubes)]
+        roles += [(False, group, sub_block) for group in range(blocks) for sub_block in range(mix.vectors)]
+        self.cores = [Core(self, index, *role) for index, role in enumerate(roles)]
+        self._runnable: deque[Core] = deque()
+
+    @property
+    def instructions(self) -> int:
+        return sum(core.issued for core in self.cores)
+
+    def run(self, body: Callable[[Core], object]) -> None:
+        self._runnable.extend(reversed(self.cores) if self.options.reverse else self.cores)
+        for core in self.cores:
+            core.run = partial(self._run_core, core, body)
+        try:
+            while self._runnable:
+                self._runnable.popleft().switch()
+            self.finished = all(core.dead for core in self.cores)
+            (balance.report_leftovers if self.finished else balance.report_deadlock)(self)
+        except Fault as fault:
+            self.findings.append(fault.finding)
+        finally:
+            for core in self.cores:
+                if core:  # started, and still waiting
+                    core.throw()
+
+    def resume_woken(self) -> None:
+        """Run the pipes whose flags have arrived, and queue their cores if those were waiting."""
+        while self.woken:
+            unit = self.woken.popleft()
+            unit.resume()
+            if unit.core.blocked:
+                unit.core.blocked = False
+                self._runnable.append(unit.core)
+
+    def _run_core(self, core: Core, body: Callable[[Core], object]) -> None:
+        try:
+            with np.errstate(all="ignore"):
+                body(core)
+                if core.modes.pipe:
+                    core.modes.pipe.close(core)
+                core.cache.flush()  # the compiler adds one at the end of every kernel
+                core.wait_for(*core.units)
+        except Fault as fault:
+            core.place(fault.finding)
+            raise
+        except NotModelled as gap:
+            gap.location = gap.location or locate(core.site)
+            raise
+        except InputError:
+            raise
+        except Exception as error:
+            raise _crash(core, error) from error
+        balance.report_exit(core)
+        placed = [Placed(memory.kind, lo, hi - lo) for memory in core.memories.values() for lo, hi in memory.buffers]
+        if placed:
+            self.buffers[core.index] = placed
+        core.prepared.clear()
+        for memory in core.memories.values():
+            memory.forget()
+            memory.buffers.clear()
+        core.memories.clear()
+
+
+def _crash(core: Core, error: Exception) -> Fault:
+    """A Python kernel's exception, placed at the innermost line outside the emulator."""
+    fault = Fault("crash", f"the kernel raised {type(error).__name__}: {error}", where=str(core))
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if _PACKAGE not in Path(frame.filename).parents
+    ]
+    fault.finding.lines = [("at", Location(frame.filename, frame.lineno or 0)) for frame in frames[-1:]]
+    return fault

@@ -1,0 +1,103 @@
+"""Turns a row of the arithmetic table into an instruction."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from ascendc_skills.npu.core import Core, api
+from ascendc_skills.npu.dtypes import Array, as_scalar, float32, half, int32, support
+from ascendc_skills.npu.enums import Pipe
+from ascendc_skills.npu.instruction import Effect, Instruction
+from ascendc_skills.npu.memory import Span
+from ascendc_skills.npu.ops.lanes import Extent, Layout, Types, extent_of, overlap, require_dtype, require_same_dtype
+from ascendc_skills.npu.ops.tensors import LocalTensor
+
+ACROSS_REPEATS = "a repeat may not read what an earlier repeat of the same instruction wrote"
+# With a repeat stride of 0, these may accumulate into their second source.
+_ACCUMULATING = {"Add", "Sub", "Mul", "Max", "Min", "AddRelu", "SubRelu"}
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """`dst = function(sources..., [dst], [scalar])`, lane by lane."""
+
+    name: str
+    function: Callable[..., Any]
+    sources: int
+    types: Types
+    scalar: bool = False
+    reads_dst: bool = False
+    widens: bool = False  # half sources may also give a float destination
+
+
+ROWS: dict[str, Row] = {}
+
+
+def lane_effect(function: Callable[..., Any], dst: Span, reads: Sequence[Span]) -> Effect:
+    def effect(scalars: tuple[Any, ...], defined: bool) -> None:
+        if not defined:
+            dst.set_undefined(reduce(np.logical_or, [span.undefined() for span in reads]))
+        dst.store(function(*[span.load() for span in reads], *scalars))
+
+    return effect
+
+
+def _build(core: Core, row: Row, extent: tuple[Any, ...], *tensors: LocalTensor) -> Instruction | None:
+    dst, function = tensors[0], row.function
+    require_dtype(core, row.name, dst.dtype, row.types)
+    if row.widens and (dst.dtype, tensors[-1].dtype) == (float32, half):
+        require_same_dtype(row.name, *tensors[1:])
+
+        def function(*operands: Array) -> Any:
+            return row.function(*[operand.astype(float32) for operand in operands])
+    else:
+        require_same_dtype(row.name, *tensors)
+    layout = Layout(core, tensors, Extent(*extent))
+    if not layout.elements or core.is_cube:
+        return None
+    written, *reads = layout.spans
+    reads += [written] * row.reads_dst
+    chained = [layout.reads_own_output(row.name, written, span) for span in reads]
+    if not any(chained):
+        return Instruction(row.name, Pipe.V, (written,), reads, lane_effect(function, written, reads))
+    strides = Extent(*extent).params or (8,)
+    accumulates = (
+        row.name in _ACCUMULATING and dst.dtype in (half, float32, int32) and 0 in (strides[-1], *strides[3:4])
+    )
+    if chained != [False, True] or not accumulates:
+        raise overlap(row.name, written, ACROSS_REPEATS)
+    parts = [[layout.repeat_of(span, repeat) for span in (written, *reads)] for repeat in range(layout.repeats)]
+    steps = [lane_effect(function, part[0], part[1:]) for part in parts]
+
+    def in_turn(scalars: tuple[Any, ...], defined: bool) -> None:
+        for step in steps:
+            step(scalars, defined)
+
+    return Instruction(row.name, Pipe.V, (written,), reads, in_turn)
+
+
+def issue_row(
+    core: Core, row: Row, tensors: Sequence[LocalTensor], scalars: tuple[Any, ...], form: Sequence[Any]
+) -> None:
+    if instruction := core.prepare(_build, row, extent_of(core, form), *tensors):
+        core.issue(instruction, scalars)
+
+
+def define(name: str, function: Callable[..., Any], sources: int, *types: str, **traits: bool) -> Callable[..., None]:
+    """The call `(dst, sources..., [scalar], count)` or `(dst, sources..., [scalar], mask, repeats, params)`."""
+    row = ROWS[name] = Row(name, function, sources, support(*types), **traits)
+    operands = 1 + sources
+
+    @api
+    def call(core: Core, *args: Any) -> None:
+        if row.scalar:
+            issue_row(
+                core, row, args[:operands], (as_scalar(args[operands], args[sources].dtype),), args[operands + 1 :]
+            )
+        else:
+            issue_row(core, row, args[:operands], (), args[operands:])
+
+    return call

@@ -1,0 +1,296 @@
+"""TPipe and its buffers. A queue is bookkeeping on the scalar unit plus two flags, which follow from its positions."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict, deque
+from functools import cache
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ascendc_skills.npu.chips import align_up
+from ascendc_skills.npu.core import Core, api_method
+from ascendc_skills.npu.enums import MEMORY_AT, HardEvent, Hardware, TPosition
+from ascendc_skills.npu.findings import Fault, NotModelled, require
+from ascendc_skills.npu.flags import DRAIN, Asker
+from ascendc_skills.npu.memory import Buffer
+from ascendc_skills.npu.ops.sync import EVENT_IDS, Event, event_of
+from ascendc_skills.npu.ops.tensors import LocalTensor, reserve
+
+MOST_BUFFERS = 64
+_QUEUE = Asker.QUEUE
+
+# (memory the data comes from, memory it goes to): (pipe that EnQue waits for, pipe that DeQue holds, queue's memory)
+_ROUTES = {
+    ("GM", "UB"): ("MTE2", "V", "UB"),
+    ("UB", "GM"): ("V", "MTE3", "UB"),
+    ("UB", "UB"): ("MTE2", "MTE3", "UB"),
+    ("GM", "L1"): ("MTE2", "MTE1", "L1"),
+    ("UB", "L1"): ("MTE3", "MTE1", "L1"),
+    ("L1", "L0A"): ("MTE1", "M", "L0A"),
+    ("L1", "L0B"): ("MTE1", "M", "L0B"),
+    ("L1", "BIAS"): ("MTE1", "M", "BIAS"),
+    ("L0C", "GM"): ("M", "FIX", "L0C"),
+}
+# A TQue at a position is the TQueBind between these two.
+_ENDS = {
+    "VECIN": ("GM", "VECIN"),
+    "VECOUT": ("VECOUT", "GM"),
+    "VECCALC": ("VECIN", "VECOUT"),
+    "A1": ("GM", "A1"),
+    "B1": ("GM", "B1"),
+    "C1": ("GM", "C1"),
+    "A2": ("A1", "A2"),
+    "B2": ("B1", "B2"),
+    "C2": ("C1", "C2"),
+    "CO1": ("CO1", "CO2"),
+}
+
+
+@cache
+def _route(src: TPosition, dst: TPosition) -> tuple[HardEvent, HardEvent, Hardware]:
+    """The event that hands a buffer on, the one that hands it back, and its memory."""
+    try:
+        producer, consumer, memory = _ROUTES[MEMORY_AT[src].name, MEMORY_AT[dst].name]
+    except KeyError:
+        raise NotModelled(f"a queue from {TPosition(src).name} to {TPosition(dst).name}") from None
+    return HardEvent[f"{producer}_{consumer}"], HardEvent[f"{consumer}_{producer}"], Hardware[memory]
+
+
+class TPipe:
+    """Lays out buffers and lends event ids. It is destroyed when the kernel returns, or by `destroy()`."""
+
+    @api_method
+    def __init__(self, core: Core) -> None:
+        self._taken: defaultdict[HardEvent, set[int]] = defaultdict(set)
+        self._next: Counter[Hardware] = Counter()
+        self._queues: list[TQueBind] = []
+        self._buffers = 0
+        core.modes.reset()
+        core.modes.pipe = self
+
+    @api_method
+    def init_buffer(self, core: Core, owner: TQueBind | TBuf, *sizes: int) -> None:
+        """`init_buffer(queue, slots, bytes)` or `init_buffer(tbuf, bytes)`."""
+        if len(sizes) != (2 if isinstance(owner, TQueBind) else 1):
+            raise Fault("bad-parameter", "InitBuffer takes (queue, slots, bytes) or (TBuf, bytes)")
+        count = sizes[0] if isinstance(owner, TQueBind) else 1
+        require("the number of slots", count, 1, 255)
+        self._buffers += count
+        if self._buffers > MOST_BUFFERS:
+            raise Fault(
+                "ids-exhausted",
+                f"this is buffer {self._buffers}, and a TPipe holds {MOST_BUFFERS}",
+                fix="carve several tensors out of one TBuf",
+            )
+        buffers = []
+        for slot in range(count):
+            buffers.append(
+                reserve(core, owner.memory, self._next[owner.memory], sizes[-1], slot if count > 1 else None)
+            )
+            self._next[owner.memory] = buffers[-1].hi
+        if isinstance(owner, TQueBind):
+            owner.attach(self, buffers)
+            self._queues.append(owner)
+        else:
+            owner.buffer = buffers[0]
+
+    @api_method
+    def fetch_event_id(self, core: Core, event: HardEvent) -> int:
+        """The lowest free id, which stays free: two fetches give the same id."""
+        return self._lowest_free(event)
+
+    @api_method
+    def alloc_event_id(self, core: Core, event: HardEvent) -> int:
+        event_id = self._lowest_free(event)
+        self._taken[event].add(event_id)
+        return event_id
+
+    @api_method
+    def release_event_id(self, core: Core, event: HardEvent, event_id: int) -> None:
+        self._taken[event].discard(event_id)
+
+    @api_method
+    def reset(self, core: Core) -> None:
+        """Give up all buffers. Unlike `destroy`, this does not drain the pipes."""
+        self._take_back()
+
+    @api_method
+    def destroy(self, core: Core) -> None:
+        self.close(core)
+
+    def close(self, core: Core) -> None:
+        self._take_back()
+        core.issue(DRAIN, Asker.TEARDOWN)
+        core.modes.pipe = None
+
+    def send(self, core: Core, event: HardEvent) -> Sent:
+        """Set a flag under a newly taken id."""
+        taken = self._taken[event]
+        flag = event_of(core, event, self._lowest_free(event) if taken else 0)
+        taken.add(flag.id)
+        flag.set(_QUEUE)
+        return flag, taken
+
+    def _lowest_free(self, event: HardEvent) -> int:
+        taken = self._taken[event]
+        for event_id in range(EVENT_IDS):
+            if event_id not in taken:
+                return event_id
+        raise Fault(
+            "ids-exhausted",
+            f"all {EVENT_IDS} ids of {HardEvent(event).name} are taken",
+            why="every queue slot in flight holds one, and so does every AllocEventID until its ReleaseEventID",
+            fix=f"keep to {EVENT_IDS} slots over all the queues of one position, and release ids that are done with",
+        )
+
+    def _take_back(self) -> None:
+        for queue in self._queues:
+            queue.wait_for_freed()
+        self._queues.clear()
+        self._next.clear()
+        self._taken.clear()
+        self._buffers = 0
+
+
+Sent = tuple[Event, set[int]]  # a flag that is set, and the ids to release its own from
+
+
+def _receive(sent: Sent, asker: Asker = _QUEUE) -> None:
+    flag, taken = sent
+    flag.wait(asker)
+    taken.discard(flag.id)
+
+
+class _Slot:
+    __slots__ = ("buffer", "free", "freed", "queued")
+
+    def __init__(self, buffer: Buffer) -> None:
+        self.buffer, self.free, self.queued = buffer, True, False
+        self.freed: Sent | None = None
+
+
+class TQueBind:
+    """`TQueBind<src, dst, depth>`. `depth` is how many EnQue calls may be outstanding, not the number of slots."""
+
+    def __init__(self, src: TPosition, dst: TPosition, depth: int = 1) -> None:
+        if not depth:
+            raise NotModelled("a queue of depth 0")
+        self._forward, self._back, self.memory = _route(src, dst)
+        self._depth = depth
+        self._slots: list[_Slot] = []
+        self._by_buffer: dict[Buffer, _Slot] = {}
+        self._turn = 0
+        self._queued: deque[tuple[_Slot, Sent]] = deque()
+
+    def attach(self, pipe: TPipe, buffers: list[Buffer]) -> None:
+        self._pipe, self._turn = pipe, 0
+        self._by_buffer = {buffer: _Slot(buffer) for buffer in buffers}
+        self._slots = list(self._by_buffer.values())
+
+    @api_method
+    def alloc_tensor(self, core: Core, dtype: DTypeLike) -> LocalTensor:
+        slots = self._slots
+        for _ in slots:
+            slot = slots[self._turn]
+            self._turn = (self._turn + 1) % len(slots)
+            if slot.free:
+                slot.free = False
+                if slot.freed:
+                    _receive(slot.freed)
+                    slot.freed = None
+                return LocalTensor.at(slot.buffer, slot.buffer.lo, slot.buffer.hi, np.dtype(dtype))
+        if not slots:
+            raise Fault("queue-misuse", "AllocTensor on a queue that has no buffers", fix="call InitBuffer first")
+        raise Fault(
+            "queue-exhausted",
+            f"AllocTensor spins for ever: none of the queue's {len(slots)} slots has been freed",
+            where=str(slots[0].buffer),
+            why="only the program's own FreeTensor frees a slot, and the program is held here",
+            fix="call FreeTensor on every path after a tensor's last use, or give InitBuffer more slots",
+        )
+
+    @api_method
+    def en_que(self, core: Core, tensor: LocalTensor, *positions: TPosition) -> None:
+        """`en_que(tensor)`, or `en_que(tensor, src, dst)` for `EnQue<src, dst>`."""
+        slot = self._slot_of(tensor, "EnQue")
+        if len(self._queued) >= self._depth or slot.queued:
+            raise Fault(
+                "queue-misuse",
+                f"EnQue of {slot.buffer}, which is already queued"
+                if slot.queued
+                else f"EnQue of {slot.buffer} makes {self._depth + 1} tensors in a queue of depth {self._depth}",
+                fix="DeQue first, or raise the depth, which is the queue's last template argument",
+            )
+        slot.queued = True
+        self._queued.append((slot, self._pipe.send(core, _route(*positions)[0] if positions else self._forward)))
+
+    @api_method
+    def de_que(self, core: Core, dtype: DTypeLike) -> LocalTensor:
+        if not self._queued:
+            raise Fault("queue-misuse", "DeQue on an empty queue", fix="match each DeQue with one earlier EnQue")
+        slot, sent = self._queued.popleft()
+        slot.queued = False
+        _receive(sent)
+        return LocalTensor.at(slot.buffer, slot.buffer.lo, slot.buffer.hi, np.dtype(dtype))
+
+    @api_method
+    def free_tensor(self, core: Core, tensor: LocalTensor) -> None:
+        slot = self._slot_of(tensor, "FreeTensor")
+        slot.free, slot.freed = True, self._pipe.send(core, self._back)
+
+    @api_method
+    def free_all_event(self, core: Core) -> None:
+        self.wait_for_freed()
+
+    def has_tensor_in_que(self) -> bool:
+        return bool(self._queued)
+
+    def wait_for_freed(self) -> None:
+        for slot in self._slots:
+            if slot.freed:
+                _receive(slot.freed, Asker.TEARDOWN)
+                slot.freed = None
+
+    def _slot_of(self, tensor: LocalTensor, call: str) -> _Slot:
+        slot = self._by_buffer.get(tensor.buffer)
+        if slot is None or slot.free:
+            raise Fault(
+                "queue-misuse",
+                f"{call} of {tensor.buffer}, which {'is already free' if slot else 'belongs to another queue'}",
+                fix="a tensor goes through one queue, once: AllocTensor, EnQue, DeQue, FreeTensor",
+            )
+        return slot
+
+
+class TQue(TQueBind):
+    """`TQue<position, depth>`."""
+
+    def __init__(self, position: TPosition, depth: int = 1) -> None:
+        name = TPosition(position).name
+        if name not in _ENDS:
+            raise NotModelled(f"a queue at {name}")
+        super().__init__(TPosition[_ENDS[name][0]], TPosition[_ENDS[name][1]], depth)
+
+
+class TBuf:
+    """`TBuf<position>`: a buffer with no flags of its own."""
+
+    def __init__(self, position: TPosition = TPosition.VECCALC) -> None:
+        self.memory = MEMORY_AT[position]
+        self.buffer: Buffer | None = None
+
+    @api_method
+    def get(self, core: Core, dtype: DTypeLike, count: int | None = None, offset: int = 0) -> LocalTensor:
+        """`Get<dtype>()`, `Get<dtype>(count)`, or with an offset in bytes, `GetWithOffset<dtype>(count, offset)`."""
+        if self.buffer is None:
+            raise Fault("queue-misuse", "Get on a TBuf that has no buffer", fix="call InitBuffer first")
+        dtype, room = np.dtype(dtype), self.buffer.hi - self.buffer.lo
+        size = room - offset if count is None else count * dtype.itemsize
+        if not 0 <= offset <= offset + size <= room:
+            raise Fault(
+                "out-of-bounds",
+                f"Get asks for bytes [{offset}, {offset + size}) of {self.buffer}, which holds {room} B",
+            )
+        lo = self.buffer.lo + offset
+        return LocalTensor.at(self.buffer, lo, min(lo + align_up(size), self.buffer.hi), dtype)

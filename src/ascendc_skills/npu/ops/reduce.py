@@ -1,0 +1,214 @@
+"""Reductions over a block, a repeat or a whole tensor. Sums follow the documented order of additions."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ascendc_skills.npu.chips import BLOCK, align_up
+from ascendc_skills.npu.core import Core, api
+from ascendc_skills.npu.dtypes import UNSIGNED, Array, DType, is_float, support, uint32
+from ascendc_skills.npu.enums import Pipe, ReduceOrder, ReduceType
+from ascendc_skills.npu.findings import require
+from ascendc_skills.npu.instruction import Instruction
+from ascendc_skills.npu.ops.lanes import Extent, Layout, Mask, extent_of, require_dtype, require_same_dtype, require_ub
+from ascendc_skills.npu.ops.tensors import LocalTensor
+from ascendc_skills.npu.pattern import grid, listed
+
+_FLOATS = support("f16 f32")
+_REPEAT_TYPES = support("f16 f32", "i16 u16 i32 u32")
+_WHOLE_SUM_TYPES = support("f16 f32", "i64 u64")
+_WHOLE_EXTREME_TYPES = support("f16 f32", "i16 u16 i32 u32 i64 u64")
+
+
+def identity(kind: ReduceType, dtype: DType) -> Any:
+    low, high = (-np.inf, np.inf) if is_float(dtype) else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    return (0, low, high)[kind]
+
+
+def fold(kind: ReduceType, rows: Array) -> Array:
+    """Reduce each row, whose length is a power of two. A sum adds neighbours in pairs, rounding at every level."""
+    flat = rows.reshape(-1)
+    if kind != ReduceType.SUM:
+        extremes: Array = (np.maximum if kind == ReduceType.MAX else np.minimum).reduceat(
+            flat, np.arange(0, flat.size, rows.shape[-1])
+        )
+        return extremes
+    for _ in range(rows.shape[-1].bit_length() - 1):
+        flat = flat[::2] + flat[1::2]
+    return flat
+
+
+def first_extreme(kind: ReduceType, rows: Array) -> Any:
+    return rows.argmax(-1) if kind == ReduceType.MAX else rows.argmin(-1)
+
+
+def _any_in_row(rows: Array) -> Array:
+    return np.asarray(rows.any(-1, keepdims=True))
+
+
+def _source(
+    core: Core, dst: LocalTensor, src: LocalTensor, form: tuple[Any, ...], most_repeats: int = 255
+) -> Layout | None:
+    require_same_dtype("a reduction", dst, src)
+    require_ub(dst)
+    extent = Extent(*form)
+    for stride in extent.params or ():
+        require("a stride", stride, 0, 65535)
+    layout = Layout(core, (src,), extent, most_repeats)
+    return layout if layout.elements and not core.is_cube else None
+
+
+def _repeat(
+    core: Core,
+    kind: ReduceType,
+    dst: LocalTensor,
+    src: LocalTensor,
+    form: tuple[Any, ...],
+    stride: int,
+    order: ReduceOrder,
+) -> Instruction | None:
+    kind, size = ReduceType(kind), src.dtype.itemsize
+    require_dtype(core, "ReduceRepeat", src.dtype, _REPEAT_TYPES)
+    require("dstRepStride", stride, 0, 65535)
+    if not (layout := _source(core, dst, src, form)):
+        return None
+    order = ReduceOrder.ORDER_ONLY_VALUE if kind is ReduceType.SUM else ReduceOrder(order)
+    dtype = uint32 if order is ReduceOrder.ORDER_ONLY_INDEX else src.dtype
+    result = 2 * size if order <= ReduceOrder.ORDER_INDEX_VALUE else dtype.itemsize
+    written, read = dst.span(grid(result, (layout.repeats,), (stride * result,)), result, dtype), layout.spans[0]
+    width, fill = 1 << layout.lanes[-1].bit_length(), identity(kind, src.dtype)
+
+    def effect(_: None, defined: bool) -> None:
+        if not defined:
+            written.set_undefined(_any_in_row(layout.spread(read.undefined(), False, width)))
+        rows = layout.spread(read.load(), fill, width)
+        if order is ReduceOrder.ORDER_ONLY_VALUE:
+            written.store(fold(kind, rows)[:, None])
+        elif order is ReduceOrder.ORDER_ONLY_INDEX:
+            written.store(first_extreme(kind, rows)[:, None])
+        else:
+            pair = [fold(kind, rows), first_extreme(kind, rows).astype(UNSIGNED[size]).view(dtype)]
+            written.store(np.stack(pair if order is ReduceOrder.ORDER_VALUE_INDEX else pair[::-1], -1))
+
+    return Instruction("ReduceRepeat", Pipe.V, (written,), (read,), effect, (kind.name, order.name))
+
+
+@api
+def reduce_repeat(
+    core: Core,
+    kind: ReduceType,
+    dst: LocalTensor,
+    src: LocalTensor,
+    mask: Mask,
+    repeats: int,
+    dst_rep_stride: int,
+    src_blk_stride: int,
+    src_rep_stride: int,
+    order: ReduceOrder = ReduceOrder.ORDER_VALUE_INDEX,
+) -> None:
+    """One result for each repeat (formerly WholeReduceSum, Max, Min). MAX and MIN give (value, index) by default."""
+    extent = extent_of(core, (mask, repeats, (src_blk_stride, src_rep_stride)))
+    if instruction := core.prepare(_repeat, kind, dst, src, extent, dst_rep_stride, order):
+        core.issue(instruction)
+
+
+def _block(
+    core: Core, kind: ReduceType, dst: LocalTensor, src: LocalTensor, form: tuple[Any, ...], stride: int
+) -> Instruction | None:
+    require_dtype(core, "ReduceDataBlock", src.dtype, _FLOATS)
+    require("dstRepStride", stride, 0, 65535)
+    if not (layout := _source(core, dst, src, form)):
+        return None
+    size, read = src.dtype.itemsize, layout.spans[0]
+    blocks = layout.spread(np.ones(layout.elements, bool), False).reshape(-1, BLOCK // size).any(-1)
+    # A block with no lane enabled gives the identity on 3510, and leaves its result untouched on 2201.
+    used = np.flatnonzero(blocks | core.chip.register_based)
+    written = dst.span(listed(size, (used // 8 * stride * 8 + used % 8) * size), 8 * size)
+
+    def effect(_: None, defined: bool) -> None:
+        if not defined:
+            written.set_undefined(_any_in_row(layout.spread(read.undefined(), False).reshape(blocks.size, -1))[used])
+        rows = layout.spread(read.load(), identity(kind, src.dtype)).reshape(blocks.size, -1)
+        written.store(fold(kind, rows)[used, None])
+
+    return Instruction("ReduceDataBlock", Pipe.V, (written,), (read,), effect, ReduceType(kind).name)
+
+
+@api
+def reduce_data_block(
+    core: Core,
+    kind: ReduceType,
+    dst: LocalTensor,
+    src: LocalTensor,
+    mask: Mask,
+    repeats: int,
+    dst_rep_stride: int,
+    src_blk_stride: int,
+    src_rep_stride: int,
+) -> None:
+    """One result for each block (formerly BlockReduceSum, Max, Min, which take `repeats` before `mask`)."""
+    extent = extent_of(core, (mask, repeats, (src_blk_stride, src_rep_stride)))
+    if instruction := core.prepare(_block, kind, dst, src, extent, dst_rep_stride):
+        core.issue(instruction)
+
+
+def _sum_of_repeats(core: Core, rows: Array, counted: bool) -> Any:
+    if counted and not core.chip.register_based:
+        return np.add.accumulate(fold(ReduceType.SUM, rows))[-1]
+    if counted and len(rows) <= 4:  # up to 1024 B, the repeats are first added lane by lane
+        return fold(ReduceType.SUM, np.add.accumulate(rows)[-1])[0]
+    sums = np.zeros(1 << (len(rows) - 1).bit_length(), rows.dtype)
+    sums[: len(rows)] = fold(ReduceType.SUM, rows)
+    return fold(ReduceType.SUM, sums)[0]
+
+
+def _whole(
+    core: Core,
+    kind: ReduceType,
+    dst: LocalTensor,
+    src: LocalTensor,
+    work: LocalTensor,
+    form: tuple[Any, ...],
+    indexed: bool,
+) -> Instruction | None:
+    name, dtype, counted = f"Reduce{kind.name.title()}", src.dtype, len(form) == 1
+    require_dtype(core, name, dtype, _WHOLE_SUM_TYPES if kind is ReduceType.SUM else _WHOLE_EXTREME_TYPES)
+    require_same_dtype(name, src, work)
+    if not (layout := _source(core, dst, src, form, most_repeats=2**31 - 1)):
+        return None
+    read, written = layout.spans[0], dst.elements(1 + indexed, dtype.itemsize)
+    if kind is ReduceType.SUM:
+        partials = layout.repeats if layout.repeats > 1 and (core.chip.register_based or not counted) else 0
+    else:
+        partials = 0 if core.chip.register_based else 2 * layout.repeats  # a value and an index for each
+    scratch = [work.span(grid(align_up(partials * dtype.itemsize)))] if partials else []
+
+    def effect(_: None, defined: bool) -> None:
+        rows = layout.spread(read.load(), identity(kind, dtype))
+        if kind is ReduceType.SUM:
+            result = [_sum_of_repeats(core, rows, counted)]
+        else:
+            index = first_extreme(kind, rows.reshape(-1))
+            result = [rows.flat[index], np.array(index).astype(UNSIGNED[dtype.itemsize]).view(dtype)][: 1 + indexed]
+        for span in scratch:
+            span.set_undefined(np.array(True))
+        written.set_undefined(np.array(not defined))
+        written.store(np.array(result, dtype))
+
+    return Instruction(name, Pipe.V, (written, *scratch), (read,), effect, indexed)
+
+
+def _whole_reduction(kind: ReduceType) -> Callable[..., None]:
+    @api
+    def call(core: Core, dst: LocalTensor, src: LocalTensor, work: LocalTensor, *form: Any) -> None:
+        """`(dst, src, work, count)` or `(..., mask, repeats, src_rep_stride)`; MAX and MIN may add `cal_index`."""
+        indexed = len(form) % 2 == 0 and bool(form[-1])
+        extent = extent_of(core, form[:1] if len(form) < 3 else (*form[:2], (1, form[2])))
+        if instruction := core.prepare(_whole, kind, dst, src, work, extent, indexed):
+            core.issue(instruction)
+
+    return call
+
+
+reduce_sum, reduce_max, reduce_min = map(_whole_reduction, ReduceType)

@@ -1,0 +1,136 @@
+"""The parameter structs of Ascend C. Each field has its real width, and the C++ structs are generated from these."""
+
+from functools import cache, lru_cache
+from typing import Annotated, Any, NamedTuple, get_type_hints
+
+from ascendc_skills.npu.findings import require
+
+
+class Width(NamedTuple):
+    """An integer field's C++ type, and its type on 3510 where that differs."""
+
+    c_type: str
+    on_3510: str = ""
+
+    def type_on(self, arch: int) -> str:
+        return (arch == 3510 and self.on_3510) or self.c_type
+
+
+u8 = Annotated[int, Width("uint8_t")]
+u16 = Annotated[int, Width("uint16_t")]
+u32 = Annotated[int, Width("uint32_t")]
+u64 = Annotated[int, Width("uint64_t")]
+Gap = Annotated[int, Width("uint32_t", on_3510="int64_t")]
+
+
+class DataCopyParams(NamedTuple):
+    """For DataCopy, all in 32 B blocks. For DataCopyPad, as DataCopyExtParams."""
+
+    block_count: u16 = 1
+    block_len: u16 = 0
+    src_stride: u16 = 0
+    dst_stride: u16 = 0
+
+
+class DataCopyExtParams(NamedTuple):
+    """`block_len` is in bytes. The strides are gaps: bytes on the GM side, 32 B blocks on the UB side."""
+
+    block_count: u16 = 1
+    block_len: u32 = 0
+    src_stride: Gap = 0
+    dst_stride: Gap = 0
+    rsv: u32 = 0
+
+
+class DataCopyPadExtParams(NamedTuple):
+    is_pad: bool = False
+    left_padding: u8 = 0
+    right_padding: u8 = 0
+    padding_value: Any = 0
+
+
+class DataCopyPadParams(NamedTuple):
+    is_pad: bool = False
+    left_padding: u8 = 0
+    right_padding: u8 = 0
+    padding_value: u64 = 0  # the bits of one element
+
+
+class LoopModeParams(NamedTuple):
+    """Strides are bytes from start to start; loop 1 is the inner one."""
+
+    loop1_size: u32 = 0
+    loop2_size: u32 = 0
+    loop1_src_stride: u64 = 0
+    loop1_dst_stride: u64 = 0
+    loop2_src_stride: u64 = 0
+    loop2_dst_stride: u64 = 0
+
+
+class UnaryRepeatParams(NamedTuple):
+    """Strides are 32 B blocks from start to start, as in the three structs below."""
+
+    dst_blk_stride: u16 = 1
+    src_blk_stride: u16 = 1
+    dst_rep_stride: u8 = 8
+    src_rep_stride: u8 = 8
+
+
+class BinaryRepeatParams(NamedTuple):
+    dst_blk_stride: u8 = 1
+    src0_blk_stride: u8 = 1
+    src1_blk_stride: u8 = 1
+    dst_rep_stride: u8 = 8
+    src0_rep_stride: u8 = 8
+    src1_rep_stride: u8 = 8
+
+
+class CopyRepeatParams(NamedTuple):
+    dst_stride: u16 = 0
+    src_stride: u16 = 0
+    dst_repeat_size: u16 = 8
+    src_repeat_size: u16 = 8
+
+
+class BrcbRepeatParams(NamedTuple):
+    dst_blk_stride: u16 = 1
+    dst_rep_stride: u16 = 8
+
+
+class GatherMaskParams(NamedTuple):
+    src0_block_stride: u8 = 1
+    repeat_times: u16 = 0
+    src0_repeat_stride: u16 = 8
+    src1_repeat_stride: u8 = 8
+
+
+def camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word[:1].upper() + word[1:] for word in rest)
+
+
+@cache
+def field_types(struct: type) -> dict[str, Any]:
+    """Each field's Width, or its plain type if it is no integer."""
+    hints = get_type_hints(struct, include_extras=True)
+    return {name: getattr(hint, "__metadata__", [hint])[0] for name, hint in hints.items()}
+
+
+def check_widths(params: tuple[Any, ...], arch: int) -> None:
+    """Refuse a value that its C++ field could not hold."""
+    for name, low, high, value in zip(*_limits(type(params), arch), params, strict=True):
+        if high and not low <= value <= high:
+            require(name, value, low, high)
+
+
+@lru_cache
+def _limits(struct: type, arch: int) -> tuple[tuple[Any, ...], ...]:
+    rows = []
+    for name, width in field_types(struct).items():
+        low = high = 0
+        if isinstance(width, Width):
+            sign, _, bits = width.type_on(arch).removesuffix("_t").partition("int")
+            low = 0 if sign else -(1 << int(bits) - 1)
+            high = low + (1 << int(bits)) - 1
+        rows.append((f"{struct.__name__}.{camel_case(name)}", low, high))
+    return tuple(zip(*rows, strict=True))

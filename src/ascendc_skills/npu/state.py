@@ -1,0 +1,24 @@
+"""The state registers of a core: settings that change what later instructions do."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ascendc_skills.npu.dtypes import DType
+from ascendc_skills.npu.enums import DataCopyMVType
+from ascendc_skills.npu.params import LoopModeParams
+from ascendc_skills.npu.sites import Site
+
+FULL_MASK = (1 << 128) - 1
+
+
+@dataclass(slots=True)
+class Modes:
+    mask: int = FULL_MASK  # one bit for each lane; in counter mode, the number of elements
+    counter: bool = False
+    atomic: tuple[str, DType, Site] | None = None  # the operation, its dtype, and where it was turned on
+    pad_value: Any = None
+    loops: dict[DataCopyMVType, tuple[LoopModeParams, Site]] = field(default_factory=dict)
+    pipe: Any = None  # the live TPipe
+
+    def reset(self) -> None:
+        self.mask, self.counter, self.atomic = FULL_MASK, False, None
