@@ -8,7 +8,7 @@ check: .venv/.runtime
 
 test: lint
 	$(BIN)/ascendc-skills check --mutate
-	$(BIN)/mkdocs build --strict --quiet
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict --quiet
 	$(BIN)/pytest -q -n auto
 
 lint: .venv/.dev

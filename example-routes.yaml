@@ -1,2 +1,4 @@
 routes:
-  paradigms: {}
+  paradigms:
+    Elementwise:
+      ascendc: [skills/ascendc-fundamentals/assets/first_kernel]

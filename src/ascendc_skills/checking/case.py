@@ -1,0 +1,107 @@
+"""The words that a check is written in."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from numpy.typing import ArrayLike, DTypeLike
+
+from ascendc_skills.checking.shapes import Shape
+from ascendc_skills.npu import CHIPS, Array, align_up
+from ascendc_skills.npu.launch import Placed
+
+
+@dataclass
+class Output:
+    """A GM tensor that the kernel must write in full, and what it must then hold.
+
+    Each element must satisfy |got - expected| <= atol + rtol * |expected|; integers must be equal. `rtol` defaults to a
+    few roundings of the dtype, and `atol` to `rtol` times the median magnitude, which allows for cancellation.
+    """
+
+    expected: ArrayLike
+    dtype: DTypeLike | None = None  # of the tensor, if `expected` is computed in a wider type
+    _: KW_ONLY
+    rtol: float | None = None
+    atol: float | None = None
+    also: Callable[[Array], None] | None = None  # further assertions on the result, such as row sums
+    initial: ArrayLike | None = None  # written once, before the first launch; by default the tensor is undefined
+    slack: int = 0  # elements allocated after the tensor, whose values do not matter
+
+
+@dataclass
+class InOut(Output):
+    """A tensor that the kernel updates in place. `initial` is written again before each launch."""
+
+
+@dataclass
+class Workspace:
+    """GM scratch: undefined at the first launch, and as the kernel left it at the next."""
+
+    size: int  # bytes
+
+
+@dataclass
+class Host:
+    """A C++ host function that does its own tiling and launch. It takes the kernel's template arguments."""
+
+    function: str
+    args: Sequence[Any]  # numbers, GM tensors by their names in the case, and None for the stream
+
+
+@dataclass(kw_only=True)
+class Case:
+    """One launch and its expected results."""
+
+    blocks: int
+    # The kernel's arguments in order. An array is an input in GM; a NamedTuple is a struct passed by value.
+    args: Mapping[str, Any]
+    kernel: Callable[..., None] | str | None = None  # the Python kernel, or the name of one in the file under test
+    template: Sequence[Any] = ()  # C++ template arguments (dtypes, integers); a Python kernel takes them first
+    buffers: Sequence[Placed] | None = None  # the buffer plan, which each core that uses a memory must follow
+    launches: int = 2
+    repeatable: bool = True  # every launch must give the same bytes, whichever core runs first
+    host: Host | None = None
+
+    @property
+    def name(self) -> str | None:
+        return self.kernel.__name__ if callable(self.kernel) else self.kernel
+
+
+@dataclass
+class Mistake:
+    """A way to get a recipe wrong, and the finding that it must draw at the smallest shape that fails."""
+
+    name: str
+    finding: str
+    edit: Mapping[str, str] = field(default_factory=dict)  # text to replace in the check's source, each found once
+    _: KW_ONLY
+    file: str = ""  # the shared helper to edit, if not the check's own file
+    case: Callable[..., Case] | None = None  # in place of an edit: a case function with a small kernel of its own
+    shape: Shape | None = None  # to try this shape alone
+    chip: int | None = None
+    cpp: str = ""  # a kernel in the asset that makes the same mistake, and must draw the same finding
+
+
+@dataclass
+class Check:
+    """What a file under checks/, or a user's case file, assigns to the name `check`."""
+
+    case: Callable[..., Case]  # case(chip, rng, **shape)
+    shapes: Sequence[Shape] = ({},)
+    _: KW_ONLY
+    full: Sequence[Shape] = ()  # large shapes, run only with --full
+    chips: Sequence[int] = tuple(CHIPS)
+    mistakes: Sequence[Mistake] = ()
+    claims: Sequence[Callable[[], str]] = ()  # each asserts something that the page says, and returns text to show
+    needs_auto_sync: bool = False  # otherwise every launch after the first runs with auto-sync off
+
+
+def layout(memory: str = "UB", /, **sizes: int | tuple[int, int]) -> list[Placed]:
+    """Buffers laid one after another as InitBuffer lays them: `name=bytes`, or `name=(slots, bytes)` for a queue."""
+    placed: list[Placed] = []
+    for size in sizes.values():
+        slots, each = size if isinstance(size, tuple) else (1, size)
+        for _ in range(slots):
+            placed.append(Placed(memory, sum(buffer.size for buffer in placed), align_up(each)))
+    return placed

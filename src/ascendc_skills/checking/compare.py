@@ -1,0 +1,57 @@
+"""Holds a result to its reference, under a bound that an empty result cannot meet."""
+
+import numpy as np
+
+from ascendc_skills.checking.case import Output
+from ascendc_skills.errors import InputError
+from ascendc_skills.npu import Array, DType, Finding, bfloat16, float32, half
+
+_RTOL = {float32: 1e-5, half: 2e-3, bfloat16: 1.6e-2}
+
+
+def stored_dtype(name: str, output: Output) -> DType:
+    dtype = np.asarray(output.expected).dtype if output.dtype is None else np.dtype(output.dtype)
+    if output.dtype is None and dtype == np.float64:
+        raise InputError(f"output {name!r} is float64; give the tensor's own type, as in Output(expected, np.float32)")
+    return dtype
+
+
+def compare(name: str, output: Output, got: Array) -> Finding | None:
+    expected = np.asarray(output.expected)
+    got = got.reshape(expected.shape)
+    rtol = _RTOL.get(got.dtype, 0.0) if output.rtol is None else output.rtol
+    if rtol or output.atol:
+        with np.errstate(all="ignore"):
+            want, have = expected.astype(np.float64), got.astype(np.float64)
+            sizes = np.abs(want[np.isfinite(want) & (want != 0)])
+            atol = output.atol if output.atol is not None else rtol * float(np.median(sizes)) if sizes.size else 0.0
+            if sizes.size and (sizes <= atol + rtol * sizes).all():
+                raise InputError(f"an all-zero {name!r} would pass with rtol={rtol:g} and atol={atol:g}; tighten them")
+            wrong = ~np.isclose(have, want, rtol, atol, equal_nan=True)
+            if wrong.any():  # a value that the dtype cannot hold may round to 0 or overflow
+                wrong &= have != expected.astype(got.dtype).astype(np.float64)
+        bound = f"the bound is {atol:.3g} + {rtol:.3g} * |expected|"
+    else:
+        want = expected.astype(got.dtype) if got.dtype in _RTOL else expected
+        wrong = (got != want) & ((got == got) | (want == want))
+        bound = "they must be equal"
+    if count := np.count_nonzero(wrong):
+        places = np.flatnonzero(wrong)[[0, -1]]
+        first, last = (list(map(int, np.unravel_index(place, expected.shape))) for place in places)
+        return Finding(
+            "wrong-result",
+            f"{count} of the {expected.size} elements of `{name}` differ from the reference",
+            f"from {name}{first} to {name}{last}",
+            why=f"the first is {_number(got, places[0])}, where {_number(expected, places[0])} is expected; {bound}",
+        )
+    try:
+        if output.also:
+            output.also(got)
+    except AssertionError as error:
+        return Finding("wrong-result", f"`{name}` fails the case's own assertion", why=" ".join(str(error).split()))
+    return None
+
+
+def _number(array: Array, place: int) -> str:
+    value = array.flat[place]
+    return str(value) if array.dtype.kind in "iub" else f"{float(value):.6g}"

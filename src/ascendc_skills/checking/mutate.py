@@ -1,0 +1,107 @@
+"""Removes each synchronisation of a kernel in turn, to show that the check would notice."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ascendc_skills.checking.case import Check
+from ascendc_skills.checking.runner import run
+from ascendc_skills.checking.trials import Trial, complaints, sync_settings
+from ascendc_skills.npu.flags import Asker, Set, Sync, Wait
+from ascendc_skills.npu.launch import Launch
+from ascendc_skills.npu.sites import Site, locate
+
+_CAUGHT_BY = {"race", "deadlock", "wrong-result"}
+
+
+class Place(NamedTuple):
+    """Where the source asks for a synchronisation."""
+
+    site: Site
+    event: str  # one line may set several events
+    caller: Site | None  # for a call in a helper that does nothing but synchronise
+    in_queue: bool
+
+
+class Occurrence(NamedTuple):
+    """A sync op in one run."""
+
+    core: int
+    number: int
+    place: Place | None  # None for the ops of TPipe's destructor
+    pairings: list[Hashable]  # shared with the ops that it pairs with
+    waits: bool
+
+
+@dataclass
+class Mutant:
+    description: str
+    caught: bool
+
+
+def _occurrences(launch: Launch) -> Iterator[Occurrence]:
+    working = {step.site[0] for core in launch.cores for step in core.trace or () if not isinstance(step.op, Sync)}
+    seen: Counter[Hashable] = Counter()
+    for core in launch.cores:
+        for step in core.trace or ():
+            if isinstance(op := step.op, Sync):
+                turns = [(flag, core, isinstance(op, Wait)) for flag in op.flags]
+                seen.update(turns)
+                event = op.flags[0].name.split()[0] if op.flags and not op.flags[0].cross_core else ""
+                place = Place(step.site, event, None if step.site[0] in working else step.caller, bool(step.value))
+                pairings: list[Hashable] = [(turn[0], seen[turn]) for turn in turns]
+                asked = step.value is not Asker.TEARDOWN
+                yield Occurrence(core.index, step.number, place if asked else None, pairings, not isinstance(op, Set))
+
+
+def _groups(runs: Sequence[list[Occurrence]]) -> list[set[Place]]:
+    """Places that pair with one another go together: a priming set, the loop's wait and set, and the draining wait.
+
+    So do all queues with the same event. Their flags imply one another, and a kernel cannot drop those of just one.
+    """
+    group_of: dict[Place, set[Place]] = {}
+    for occurrences in runs:
+        first: dict[Hashable, Place] = {}
+        for _, _, place, pairings, _ in occurrences:
+            if place:
+                group_of.setdefault(place, {place})
+                for pairing in [*pairings, place.event] if place.in_queue else pairings:
+                    if group_of[other := first.setdefault(pairing, place)] is not group_of[place]:
+                        merged = group_of[other] | group_of[place]
+                        group_of.update(dict.fromkeys(merged, merged))
+    # A FreeTensor whose buffer is never taken again orders nothing, and cannot be dropped either.
+    waited = {each.place for occurrences in runs for each in occurrences if each.waits}
+    return [group for group in {id(group): group for group in group_of.values()}.values() if group & waited]
+
+
+def _omissions(occurrences: list[Occurrence], group: set[Place]) -> dict[int, set[int]]:
+    pairings = {pairing for each in occurrences if each.place in group for pairing in each.pairings}
+    omit = defaultdict(set)
+    for each in occurrences:
+        if each.place in group or pairings.intersection(each.pairings):
+            omit[each.core].add(each.number)
+    return omit
+
+
+def _describe(group: set[Place]) -> str:
+    lines = sorted({locate(place.caller or place.site) for place in group})
+    events = sorted({place.event for place in group if place.event})
+    return f"{' '.join(events) or 'the synchronisation'} at {', '.join(map(str, lines))}"
+
+
+def mutate(check: Check, trials: Sequence[Trial]) -> list[Mutant]:
+    """The trials must pass as they are. Larger ones are tried first, as they reuse the most buffers."""
+    weakest = sync_settings(check)[-1:]
+    cases = [(replace(trial.case, launches=1), trial.chip) for trial in reversed(trials)]
+    runs = [list(_occurrences(run(*case, auto_sync=weakest, trace=True).launches[0])) for case in cases]
+
+    def caught(group: set[Place]) -> bool:
+        return any(
+            finding.kind in _CAUGHT_BY
+            for case, occurrences in zip(cases, runs, strict=True)
+            if (omit := _omissions(occurrences, group))
+            for finding in complaints(run(*case, auto_sync=weakest, omit=omit).findings)
+        )
+
+    return [Mutant(_describe(group), caught(group)) for group in _groups(runs)]

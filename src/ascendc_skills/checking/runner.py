@@ -1,0 +1,151 @@
+"""Runs one case: sets up GM, launches the kernel, and judges what comes back."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+
+from ascendc_skills.checking.case import Case, InOut, Output, Workspace
+from ascendc_skills.checking.compare import compare, stored_dtype
+from ascendc_skills.errors import InputError
+from ascendc_skills.npu import Array, Chip, Device, Finding, GmAddr, find_chip
+from ascendc_skills.npu.instruction import Step
+from ascendc_skills.npu.launch import Launch, Options, Placed
+
+
+class Launcher(Protocol):
+    """A device, and a way to start a case's kernel on it."""
+
+    device: Device
+
+    def launch(self, case: Case, args: Mapping[str, Any], options: Options) -> Launch | None: ...
+
+
+# Makes a launcher for a chip: Python kernels by default, or a compiled program's.
+Backend = Callable[[Chip], AbstractContextManager[Launcher]]
+
+
+@dataclass
+class _Python:
+    device: Device
+
+    def launch(self, case: Case, args: Mapping[str, Any], options: Options) -> Launch:
+        if not callable(case.kernel):
+            raise InputError(f"the case needs a Python function as its kernel, not {case.kernel!r}")
+        return self.device.launch(case.kernel, case.blocks, *case.template, *args.values(), **options._asdict())
+
+
+@contextmanager
+def python_backend(chip: Chip) -> Iterator[Launcher]:
+    yield _Python(Device(chip))
+
+
+@dataclass
+class Outcome:
+    findings: list[Finding] = field(default_factory=list)
+    outputs: dict[str, Array] = field(default_factory=dict)  # of the first launch
+    launches: list[Launch] = field(default_factory=list)
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def steps(self) -> list[Step]:
+        """With `trace`, every op of the first launch, core by core."""
+        return [step for core in self.launches[0].cores for step in core.trace or ()]
+
+
+def run(
+    case: Case,
+    chip: Chip | int | str,
+    *,
+    auto_sync: Sequence[bool] = (True,),
+    trace: bool = False,
+    omit: Mapping[int, Collection[int]] | None = None,
+    backend: Backend = python_backend,
+) -> Outcome:
+    """Launch a case on one device as often as it asks, until the first error.
+
+    `auto_sync` gives the setting of each launch, and the last one stays. Every other launch runs the cores in reverse.
+    """
+    outcome = Outcome()
+    with backend(find_chip(chip)) as launcher:
+        device = launcher.device
+        args = {name: _place(device, name, value) for name, value in case.args.items()}
+        outputs = {name: value for name, value in case.args.items() if isinstance(value, Output)}
+        if not outputs:
+            raise InputError("the case has no Output, so nothing would be compared")
+        for turn in range(case.launches):
+            for name, output in outputs.items():
+                if output.initial is not None and (turn == 0 or isinstance(output, InOut)):
+                    values = np.broadcast_to(output.initial, np.shape(output.expected))
+                    device.write(args[name], values.astype(stored_dtype(name, output)))
+            options = Options(auto_sync[min(turn, len(auto_sync) - 1)], trace and not turn, turn % 2 == 1, omit)
+            if launch := launcher.launch(case, args, options):
+                outcome.launches.append(launch)
+            if launch and launch.finished and not device.findings.errors:
+                for finding in _judge(case, launch, args, outputs, outcome.outputs):
+                    device.findings.append(finding)
+            if device.findings.errors:
+                break
+        outcome.findings = sorted(device.findings, key=lambda finding: finding.severity != "error")
+    return outcome
+
+
+def _place(device: Device, name: str, value: Any) -> Any:
+    """What the kernel receives for one argument."""
+    if isinstance(value, Output):
+        return device.allocate((np.size(value.expected) + value.slack) * stored_dtype(name, value).itemsize, name)
+    if isinstance(value, Workspace):
+        return device.allocate(value.size, name)
+    if isinstance(value, np.ndarray):
+        if value.dtype in (np.float64, object):
+            raise InputError(f"input {name!r} is {value.dtype}; convert it to the kernel's type with astype")
+        return device.upload(value, name)
+    return value
+
+
+def _judge(
+    case: Case, launch: Launch, args: Mapping[str, GmAddr], outputs: Mapping[str, Output], first: dict[str, Array]
+) -> Iterator[Finding]:
+    """Check a finished launch. `first` holds the first launch's results, and is filled in by it."""
+    device = launch.device
+    for name, output in outputs.items():
+        got = device.download(args[name], stored_dtype(name, output), np.size(output.expected))
+        if device.findings.errors:
+            return
+        if name not in first:
+            first[name] = got.reshape(np.shape(output.expected))
+            if finding := compare(name, output, got):
+                yield finding
+        elif got.tobytes() != first[name].tobytes() and (case.repeatable or compare(name, output, got)):
+            yield Finding(
+                "launch-not-repeatable",
+                f"a later launch on the same memory gives a different `{name}`",
+                why="the kernel depends on what was left in an output or a workspace, or on the cores' order",
+                fix="initialise everything that is accumulated into, and combine partial results in a fixed order",
+            )
+    if case.buffers is not None:
+        yield from _check_plan(case.buffers, launch)
+
+
+def _check_plan(plan: Sequence[Placed], launch: Launch) -> Iterator[Finding]:
+    for index, used in launch.buffers.items():
+        planned = {buffer for buffer in plan if buffer.memory in {each.memory for each in used}}
+        if planned != set(used):
+            yield Finding(
+                "buffer-plan-differs",
+                "the kernel's buffers are not where the plan puts them",
+                str(launch.cores[index]),
+                why=f"only in the plan: {_ranges(planned - set(used))}; "
+                f"only in the run: {_ranges(set(used) - planned)}",
+                fix="count every slot, and round each size up to 32 B",
+            )
+            return
+
+
+def _ranges(buffers: set[Placed]) -> str:
+    return ", ".join(f"{memory} [{lo}, {lo + size})" for memory, lo, size in sorted(buffers)[:4]) or "nothing"

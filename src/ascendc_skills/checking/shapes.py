@@ -1,0 +1,50 @@
+"""The shapes that a check sweeps: small ones, on every boundary where kernels go wrong."""
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from math import prod
+
+from ascendc_skills.errors import InputError
+
+# The keyword arguments of a check's case function: sizes, and names such as a dtype's.
+Shape = Mapping[str, int | str]
+
+
+def boundaries(*, block: int = 1, tile: int = 1, cores: int = 1, slots: int = 2) -> list[int]:
+    """Lengths for one axis, given its elements per 32 B block and per tile, and the cores and slots that share it.
+
+    Empty; 1; one under, at and over a block, a tile, the cores and a tile for each core; and enough whole tiles, with
+    and without a tail, for every core to come back to its first slot.
+    """
+    edges = {edge + step for edge in (block, tile, cores, cores * tile) for step in (-1, 0, 1)}
+    reuse = cores * tile * (slots + 1)
+    return sorted({0, 1, *edges, 2 * tile, reuse, reuse + cores * tile // 2 + 1})
+
+
+def sweep(**axes: Iterable[int | str]) -> list[Shape]:
+    """Every combination of the axes' values. Add two sweeps to vary axes separately."""
+    return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+
+
+def smallest_first(shapes: Iterable[Shape]) -> list[Shape]:
+    distinct = {format_shape(shape): shape for shape in shapes}.values()
+    return sorted(distinct, key=lambda shape: prod(abs(n) + 1 for n in shape.values() if not isinstance(n, str)))
+
+
+def format_shape(shape: Shape) -> str:
+    return ",".join(f"{name}={value}" for name, value in shape.items())
+
+
+def parse_shape(text: str, known: Sequence[Shape]) -> Shape:
+    """Read `format_shape`'s text. Axes that it leaves out keep their values in the first known shape."""
+    shape = dict(known[0])
+    kinds = {name: value for each in known for name, value in each.items()}
+    for item in filter(None, text.replace(" ", "").split(",")):
+        name, equals, value = item.partition("=")
+        if not equals or name not in kinds:
+            raise InputError(f"--shape: {item!r} is not NAME=VALUE with a name from {', '.join(kinds)}")
+        try:
+            shape[name] = value if isinstance(kinds[name], str) else int(value)
+        except ValueError:
+            raise InputError(f"--shape: {name} takes a whole number, not {value!r}") from None
+    return shape

@@ -1,0 +1,69 @@
+"""Loads a check, a case or a Python kernel from its file, with a mistake's edits if there are any."""
+
+import itertools
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+
+from ascendc_skills.checking.case import Check, Mistake
+from ascendc_skills.errors import InputError
+from ascendc_skills.npu import NotModelled
+from ascendc_skills.npu.sites import remember_source
+
+_packages = (f"_ascendc_check_{n}" for n in itertools.count())
+_MISTAKES = "mistakes=["  # a check's edits quote its text, and so do not apply from here on
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Turn an exception in a user's file into one line that names the place."""
+    try:
+        yield
+    except (InputError, NotModelled):
+        raise
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else None
+        cause = error.msg if isinstance(error, SyntaxError) else error
+        raise InputError(f"{path}{f':{line}' if line else ''}: {type(error).__name__}: {cause}") from None
+
+
+def load_module(path: Path, mistake: Mistake | None = None) -> ModuleType:
+    """Run a file in a package of its own, so that `from ._helper import ...` finds the files beside it."""
+    name = next(_packages)
+    package = sys.modules[name] = ModuleType(name)
+    package.__path__ = [str(path.parent)]
+    if mistake and mistake.file:
+        _execute(path.with_name(mistake.file), name, mistake.edit)
+    return _execute(path, name, mistake.edit if mistake and not mistake.file else {})
+
+
+def load_check(path: Path, mistake: Mistake | None = None) -> Check:
+    check = getattr(load_module(path, mistake), "check", None)
+    if not isinstance(check, Check):
+        raise InputError(f"{path} must end with `check = Check(case, shapes)`; see docs/write-a-check.md")
+    if not check.shapes or not check.chips:
+        raise InputError(f"{path}: the check has no {'chips' if check.shapes else 'shapes'}, so it would prove nothing")
+    return check
+
+
+def _execute(path: Path, package: str, edit: Mapping[str, str]) -> ModuleType:
+    with blaming(path):
+        text = decode_source(path.read_bytes())
+    for old, new in edit.items():
+        recipe, marker, rest = text.partition(_MISTAKES)
+        if (count := recipe.count(old)) != 1:
+            raise InputError(f"{path}: a mistake edits {old!r}, which stands there {count} times; it must be once")
+        text = recipe.replace(old, new) + marker + rest
+    if edit:
+        path = path.parent / package / path.name
+    remember_source(str(path), text)
+    module = sys.modules[f"{package}.{path.stem}"] = ModuleType(f"{package}.{path.stem}")
+    module.__package__, module.__file__ = package, str(path)
+    with blaming(path):
+        exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))
+    return module

@@ -1,0 +1,63 @@
+"""Runs a check's cases, smallest first, up to the first that fails."""
+
+import inspect
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ascendc_skills.checking.case import Case, Check
+from ascendc_skills.checking.runner import run
+from ascendc_skills.checking.shapes import Shape, format_shape, smallest_first
+from ascendc_skills.checking.source import blaming
+from ascendc_skills.errors import InputError
+from ascendc_skills.npu import Chip, Finding, find_chip
+
+
+@dataclass
+class Trial:
+    """A case, with the chip and shape it was made for."""
+
+    chip: Chip
+    shape: Shape
+    case: Case
+
+    def __str__(self) -> str:
+        return f"chip {self.chip}" + (f", {format_shape(self.shape)}" if self.shape else "")
+
+
+@dataclass
+class Failure:
+    trial: Trial
+    findings: list[Finding]
+
+
+def trials(make: Callable[..., Case], shapes: Iterable[Shape], chips: Sequence[int]) -> Iterator[Trial]:
+    """The cases in order of size. Their data depends only on the shape, so a failure repeats exactly."""
+    for shape in smallest_first(shapes):
+        for chip in map(find_chip, chips):
+            rng = np.random.default_rng(zlib.crc32(format_shape(shape).encode()))
+            with blaming(Path(inspect.getfile(getattr(make, "func", make)))):
+                case = make(chip, rng, **shape)
+            if not isinstance(case, Case):
+                raise InputError(f"the case function must return a Case, not {type(case).__name__}")
+            yield Trial(chip, shape, case)
+
+
+def sync_settings(check: Check) -> tuple[bool, ...]:
+    return (True,) if check.needs_auto_sync else (True, False)
+
+
+def complaints(findings: Iterable[Finding]) -> list[Finding]:
+    """A recipe must draw no error and no warning."""
+    return [finding for finding in findings if finding.severity != "advice"]
+
+
+def first_failure(check: Check) -> Failure | None:
+    """Run a check's Python kernel over its shapes and chips."""
+    for trial in trials(check.case, check.shapes, check.chips):
+        if findings := complaints(run(trial.case, trial.chip, auto_sync=sync_settings(check)).findings):
+            return Failure(trial, findings)
+    return None
