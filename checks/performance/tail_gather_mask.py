@@ -93,7 +93,7 @@ def worked_patterns() -> str:
         first, second, *others = pattern_words(size, cols % per_block)
         assert not any(others)
         lines.append(
-            f"{cols} {name}: words {first:#06x} {second:#06x}, the first word keeps {first.bit_count()} of {per_block}; "
+            f"{cols} {name}: words {first:#06x} {second:#06x}, word 0 keeps {first.bit_count()} of {per_block}; "
             f"stores [0, {cols - cols % per_block}) and [{cols - per_block}, {cols})"
         )
     return "\n".join(lines)
