@@ -76,7 +76,7 @@ def _compare(
             fix=f"round the count, and the buffers, up to {REPEAT} B",
         )
         extent = extent._replace(elements=extent.elements - rest)
-    layout = Layout(core, sources, extent._replace(params=_without(extent.params, 0, core.chip.arch)))
+    layout = Layout(core, sources, extent._replace(params=_without(extent.params, 0, core.chip.arch)), has_dst=False)
     if not layout.elements or core.is_cube:
         return None
     written = dst.span(grid(layout.repeats * layout.width // 8), dtype=uint8)

@@ -14,7 +14,14 @@ from ascendc_skills.npu.instruction import Deferred, Instruction
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.ops.copies import move
 from ascendc_skills.npu.ops.elementwise import Row, issue_row
-from ascendc_skills.npu.ops.lanes import extent_of, overlap, require_dtype, require_same_dtype, require_ub
+from ascendc_skills.npu.ops.lanes import (
+    extent_of,
+    overlap,
+    require_dtype,
+    require_same_dtype,
+    require_ub,
+    stored_in_order,
+)
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.params import BrcbRepeatParams, check_widths
 from ascendc_skills.npu.pattern import grid, listed
@@ -43,7 +50,7 @@ def create_vec_index(core: Core, dst: LocalTensor, first: Any, count: int) -> No
     written = dst.elements(count)
 
     def effect(start: Any, _: bool) -> None:
-        written.store(np.arange(count).astype(dst.dtype) + start)
+        written.store((np.arange(count) + start).astype(dst.dtype))
 
     if count and not core.is_cube:
         core.issue(Instruction("CreateVecIndex", Pipe.V, (written,), (), effect), as_scalar(first, dst.dtype))
@@ -65,7 +72,8 @@ def _brcb(core: Core, dst: LocalTensor, src: LocalTensor, repeats: int, params: 
     if not repeats or core.is_cube:
         return None
     size = dst.dtype.itemsize
-    written = dst.span(grid(BLOCK, (repeats, 8), (params.dst_rep_stride * BLOCK, params.dst_blk_stride * BLOCK)))
+    blocks = grid(BLOCK, (repeats, 8), (params.dst_rep_stride * BLOCK, params.dst_blk_stride * BLOCK))
+    written = dst.span(stored_in_order(blocks))
     read = src.span(grid(size, (repeats, 8), (8 * size, size)))
     _apart("Brcb", written, read)
     return Instruction("Brcb", Pipe.V, (written,), (read,), move(written, read))

@@ -12,7 +12,7 @@ from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.params import check_widths
-from ascendc_skills.npu.pattern import grid, listed
+from ascendc_skills.npu.pattern import Pattern, grid, listed
 from ascendc_skills.npu.state import FULL_MASK
 
 # The first n lanes; one bit for each lane, low word first; or None for the mask register (isSetMask = false).
@@ -73,6 +73,13 @@ def require_ub(*tensors: LocalTensor) -> None:
             raise Fault("bad-parameter", f"vector instructions reach only UB, and {tensor.buffer} is not there")
 
 
+def stored_in_order(pattern: Pattern) -> Pattern:
+    """numpy walks a grid of several axes in any order. Where a destination's runs coincide, the last must win."""
+    if pattern.distinct or len(pattern.counts) < 2:
+        return pattern
+    return listed(pattern.run, pattern.offsets(pattern.run)[..., 0])
+
+
 class Layout:
     """The operands of one instruction. Each span holds the same elements in the same shape, repeat by repeat."""
 
@@ -83,6 +90,7 @@ class Layout:
         extent: Extent,
         most_repeats: int = 255,
         any_width: bool = False,
+        has_dst: bool = True,  # the first tensor is written
     ) -> None:
         require_ub(*tensors)
         sizes = [tensor.dtype.itemsize for tensor in tensors]
@@ -113,6 +121,12 @@ class Layout:
             return
         operands = list(zip(tensors, sizes, strides, strides[len(sizes) :], strict=False))
         n, whole = len(self.lanes), isinstance(self.lanes, range) and self.elements == self.repeats * len(self.lanes)
+        if has_dst and not strides[0] and self.elements and self.lanes[: self.elements][-1] * sizes[0] >= BLOCK:
+            raise Fault(
+                "bad-parameter",
+                "the destination's block stride is 0, which is undefined",
+                fix="use 1 for contiguous blocks: strides run from start to start, and are no gaps",
+            )
         if whole and all(block == 1 or n * size <= BLOCK for _, size, block, _ in operands):
             patterns = [grid(n * size, (self.repeats,), (step * BLOCK,)) for _, size, _, step in operands]
         elif whole and len(set(sizes)) == 1 and n * sizes[0] % BLOCK == 0:
@@ -125,6 +139,8 @@ class Layout:
                 listed(size, (repeat * step + lane * size // BLOCK * block) * BLOCK + lane * size % BLOCK)
                 for _, size, block, step in operands
             ]
+        if has_dst:
+            patterns[0] = stored_in_order(patterns[0])
         self.spans = [tensor.span(pattern) for tensor, pattern in zip(tensors, patterns, strict=True)]
 
     def positions(self) -> Array:

@@ -39,8 +39,9 @@ def fold(kind: ReduceType, rows: Array) -> Array:
     return flat
 
 
-def first_extreme(kind: ReduceType, rows: Array) -> Any:
-    return rows.argmax(-1) if kind == ReduceType.MAX else rows.argmin(-1)
+def first_extreme(kind: ReduceType, rows: Array, first_enabled: int = 0) -> Any:
+    """Disabled lanes hold the identity, which wins only where a whole row equals it."""
+    return np.maximum(rows.argmax(-1) if kind == ReduceType.MAX else rows.argmin(-1), first_enabled)
 
 
 def _any_in_row(rows: Array) -> Array:
@@ -55,7 +56,7 @@ def _source(
     extent = Extent(*form)
     for stride in extent.params or ():
         require("a stride", stride, 0, 65535)
-    layout = Layout(core, (src,), extent, most_repeats)
+    layout = Layout(core, (src,), extent, most_repeats, has_dst=False)
     return layout if layout.elements and not core.is_cube else None
 
 
@@ -86,9 +87,9 @@ def _repeat(
         if order is ReduceOrder.ORDER_ONLY_VALUE:
             written.store(fold(kind, rows)[:, None])
         elif order is ReduceOrder.ORDER_ONLY_INDEX:
-            written.store(first_extreme(kind, rows)[:, None])
+            written.store(first_extreme(kind, rows, layout.lanes[0])[:, None])
         else:
-            pair = [fold(kind, rows), first_extreme(kind, rows).astype(UNSIGNED[size]).view(dtype)]
+            pair = [fold(kind, rows), first_extreme(kind, rows, layout.lanes[0]).astype(UNSIGNED[size]).view(dtype)]
             written.store(np.stack(pair if order is ReduceOrder.ORDER_VALUE_INDEX else pair[::-1], -1))
 
     return Instruction("ReduceRepeat", Pipe.V, (written,), (read,), effect, (kind.name, order.name))
@@ -189,7 +190,7 @@ def _whole(
         if kind is ReduceType.SUM:
             result = [_sum_of_repeats(core, rows, counted)]
         else:
-            index = first_extreme(kind, rows.reshape(-1))
+            index = first_extreme(kind, rows.reshape(-1), layout.lanes[0])
             result = [rows.flat[index], np.array(index).astype(UNSIGNED[dtype.itemsize]).view(dtype)][: 1 + indexed]
         for span in scratch:
             span.set_undefined(np.array(True))
