@@ -1,7 +1,7 @@
 """Removes each synchronisation of a kernel in turn, to show that the check would notice."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -40,8 +40,8 @@ class Mutant:
     caught: bool
 
 
-def _occurrences(launch: Launch) -> Iterator[Occurrence]:
-    working = {step.site[0] for core in launch.cores for step in core.trace or () if not isinstance(step.op, Sync)}
+def _occurrences(launch: Launch, working: Container[object]) -> Iterator[Occurrence]:
+    """`working` holds the functions that do more than synchronise."""
     seen: Counter[Hashable] = Counter()
     for core in launch.cores:
         for step in core.trace or ():
@@ -94,7 +94,10 @@ def mutate(check: Check, trials: Sequence[Trial]) -> list[Mutant]:
     """The trials must pass as they are. Larger ones are tried first, as they reuse the most buffers."""
     weakest = sync_settings(check)[-1:]
     cases = [(replace(trial.case, launches=1), trial.chip) for trial in reversed(trials)]
-    runs = [list(_occurrences(run(*case, auto_sync=weakest, trace=True).launches[0])) for case in cases]
+    launches = [run(*case, auto_sync=weakest, trace=True).launches[0] for case in cases]
+    steps = (step for launch in launches for core in launch.cores for step in core.trace or ())
+    working = {step.site[0] for step in steps if not isinstance(step.op, Sync)}
+    runs = [list(_occurrences(launch, working)) for launch in launches]
 
     def caught(group: set[Place]) -> bool:
         return any(

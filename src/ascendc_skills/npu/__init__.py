@@ -1,6 +1,7 @@
 """The emulator. Kernels use it as `from ascendc_skills import npu as ac`; docs/python-api.md is the guide."""
 
 # ruff: noqa: F401, F403
+from ascendc_skills.npu import reg
 from ascendc_skills.npu.chips import BLOCK, CHIPS, REPEAT, Chip, align_up, ceil_div, find_chip
 from ascendc_skills.npu.device import Device, mix
 from ascendc_skills.npu.dtypes import (
@@ -38,6 +39,7 @@ from ascendc_skills.npu.ops.copies import (
 from ascendc_skills.npu.ops.cross_core import cross_core_set_flag, cross_core_wait_flag, sync_all, sync_all_in_software
 from ascendc_skills.npu.ops.fill import brcb, create_vec_index, duplicate, gather
 from ascendc_skills.npu.ops.lanes import reset_mask, set_mask_count, set_mask_norm, set_vector_mask
+from ascendc_skills.npu.ops.nddma import NdDmaConfig, NdDmaLoopInfo, NdDmaParams, data_copy_nd, nd_dma_dci
 from ascendc_skills.npu.ops.queues import TBuf, TPipe, TQue, TQueBind
 from ascendc_skills.npu.ops.reduce import reduce_data_block, reduce_max, reduce_min, reduce_repeat, reduce_sum
 from ascendc_skills.npu.ops.sync import pipe_barrier, set_flag, wait_flag

@@ -35,6 +35,7 @@ R = TypeVar("R")
 T = TypeVar("T")
 
 _MOST_PREPARED = 8192
+_MOST_PARKED = 200_000  # a full queue stalls issue; real ones are far shorter
 
 
 class Pending(NamedTuple):
@@ -143,7 +144,7 @@ class Core(greenlet):
                 return
         self.has_parked = True
         unit.backlog.append(Pending(op, number, self.site, value, issuer))
-        if unit is self.scalar:
+        if unit is self.scalar or len(unit.backlog) > _MOST_PARKED:
             self.wait_for(unit)
 
     def wait_for(self, *units: Unit) -> None:
@@ -206,7 +207,10 @@ class Core(greenlet):
         frame: FrameType | None = sys._getframe()
         while frame and frame.f_code is not self.site[0]:
             frame = frame.f_back
-        return (frame.f_back.f_code, frame.f_back.f_lasti) if frame and frame.f_back else None
+        caller = frame and frame.f_back
+        if not caller or str(caller.f_globals.get("__package__")).startswith(__package__):
+            return None
+        return caller.f_code, caller.f_lasti
 
 
 def current() -> Core:

@@ -80,6 +80,7 @@ class Hardware(IntEnum):
 
 
 class RoundMode(IntEnum):
+    UNKNOWN = -1  # in a register cast that cannot round
     CAST_NONE = 0
     CAST_RINT = 1
     CAST_FLOOR = 2

@@ -18,6 +18,7 @@ CODES = {
     "unflushed-scalar-store": ("race", "error"),
     "shared-cache-line": ("race", "error"),
     "stale-cache-read": ("race", "error"),
+    "missing-local-mem-bar": ("race", "error"),
     "missing-final-barrier": ("race", "warning"),
     "unordered-float-atomics": ("race", "advice"),
     "wait-never-set": ("deadlock", "error"),
@@ -41,6 +42,7 @@ CODES = {
     "launch-not-repeatable": ("wrong-result", "error"),
     "buffer-plan-differs": ("wrong-result", "error"),
     "crash": ("crash", "error"),
+    "resource-limit": ("crash", "error"),
     "timeout": ("timeout", "error"),
 }
 

@@ -55,14 +55,17 @@ def report(findings: Findings, span: Span, use: Use, access: Access, clashes: li
 
 
 def report_stale(findings: Findings, span: Span, access: Access, clash: Clash) -> None:
+    by_scalar = access.unit.lane in (Pipe.S, CACHE)
+    reader, flush = ("the scalar unit", f"{_FLUSH} on this address") if by_scalar else ("NDDMA", "NdDmaDci")
+
     def describe() -> Finding:
         return Finding(
             "stale-cache-read",
-            f"the scalar unit may use an old copy of {span.buffer} from its data cache",
+            f"{reader} may use an old copy of {span.buffer} from its cache",
             _where(span, access, clash),
             _lines(clash, Clash(access, WRITE if access.unit.lane == CACHE else READ)),
-            "an earlier scalar access cached this 64 B line, and writes by DMA or other cores do not update it",
-            f"call {_FLUSH} on this address after the wait and before line {locate(access.site).line}",
+            "an earlier access brought these bytes into the cache, and writes by DMA or other cores do not update it",
+            f"call {flush} after the wait and before line {locate(access.site).line}",
         )
 
     findings.add(("stale-cache-read", access.site), describe)

@@ -2,12 +2,13 @@
 
 import linecache
 import re
+from collections.abc import Callable
 from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
 
-# (code object, bytecode offset) in a Python kernel; (file, line) in a C++ one.
-Site = tuple[CodeType | str, int]
+# (code object, bytecode offset) in a Python kernel; (file, line) or (look-up, machine address) in a C++ one.
+Site = tuple["CodeType | str | Callable[[int], Location]", int]
 
 _LONGEST_QUOTE = 100
 _NAME = r"[A-Za-z_][\w.]*(?:\[\w+\])?"
@@ -45,6 +46,8 @@ def locate(site: Site) -> Location:
     code, offset = site
     if isinstance(code, str):
         return Location(code, offset)
+    if not isinstance(code, CodeType):
+        return code(offset)
     line = next((line for start, end, line in code.co_lines() if start <= offset < end), None)
     return Location(code.co_filename, line or code.co_firstlineno)
 

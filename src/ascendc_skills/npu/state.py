@@ -1,5 +1,6 @@
 """The state registers of a core: settings that change what later instructions do."""
 
+from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +19,8 @@ class Modes:
     atomic: tuple[str, DType, Site] | None = None  # the operation, its dtype, and where it was turned on
     pad_value: Any = None
     loops: dict[DataCopyMVType, tuple[LoopModeParams, Site]] = field(default_factory=dict)
+    nddma_reads: deque[Any] = field(default_factory=lambda: deque(maxlen=64))  # what its cache may still hold
+    vector_function: Any = None  # the one being issued
     pipe: Any = None  # the live TPipe
 
     def reset(self) -> None:

@@ -78,16 +78,17 @@ class Tensor:
     def _element(self, address: int) -> Array:
         return np.frombuffer(self.buffer.memory.data, self.dtype, 1, address)
 
-    def scalar_access(self, core: Core, address: int, use: Use) -> None:
-        """Everything about a scalar read or write of one element, but moving the value."""
-        buffer, end = self.buffer, address + self.dtype.itemsize
+    def scalar_access(self, core: Core, address: int, use: Use, count: int = 1) -> None:
+        """Everything about scalar reads or writes of adjacent elements, but moving the values."""
+        buffer, size = self.buffer, self.dtype.itemsize
+        end = address + count * size
         if end > self.end or address < buffer.lo:
             raise self._out_of_bounds(address, end)
         if buffer.memory.kind not in ("UB", "GM"):
             raise Fault("bad-parameter", f"the scalar unit reaches only UB and GM, not {buffer.memory.kind}")
         if core.has_parked and core.auto_sync:
             core.wait_for_uses(buffer.memory, address, end, use)
-        core.cache.unsettled[buffer, self.dtype, use, core.site].add(address)
+        core.cache.unsettled[buffer, self.dtype, use, core.site].update(range(address, end, size))
         undefined = buffer.memory.undefined
         if undefined is not None and undefined.count(0, address, end) != end - address:
             if use is WRITE:
