@@ -18,6 +18,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 refresh: .venv/.runtime
+	$(BIN)/python -m ascendc_skills.cpp.tables
 	$(BIN)/ascendc-skills refresh
 
 benchmark: .venv/.benchmark

@@ -2,19 +2,27 @@
 
 import shlex
 import textwrap
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
-from ascendc_skills.checking.case import Check
+from ascendc_skills.checking.case import Check, Mistake
+from ascendc_skills.checking.compiled import Compiled
+from ascendc_skills.checking.match import difference
 from ascendc_skills.checking.mistakes import provoke
 from ascendc_skills.checking.mutate import Mutant, mutate
-from ascendc_skills.checking.runner import run
-from ascendc_skills.checking.shapes import format_shape, parse_shape
+from ascendc_skills.checking.runner import Backend, Outcome, run
+from ascendc_skills.checking.shapes import parse_shape
 from ascendc_skills.checking.source import blaming, load_check
 from ascendc_skills.checking.trials import Trial, complaints, sync_settings, trials
+from ascendc_skills.cpp.compiler import find_compiler
 from ascendc_skills.errors import InputError
-from ascendc_skills.npu import NotModelled
+from ascendc_skills.npu import Chip, NotModelled
+from ascendc_skills.npu.limits import Limits
+
+_MOST_SECONDS = 600  # for all of a recipe's C++ runs
 
 
 @dataclass(frozen=True)
@@ -62,8 +70,7 @@ def check_recipe(recipe: Recipe, scope: Scope) -> Result:
     try:
         _establish(recipe, load_check(recipe.path), scope, result)
     except _Failed as failed:
-        shape = ["--shape", format_shape(failed.trial.shape)] if failed.trial.shape else []
-        result.repeat = shlex.join(["ascendc-skills", "check", recipe.id, "--chip", str(failed.trial.chip), *shape])
+        result.repeat = shlex.join(["ascendc-skills", "check", recipe.id, *failed.trial.options()])
         result.failure = str(failed)
     except (InputError, NotModelled) as error:
         result.failure = str(error)
@@ -75,28 +82,62 @@ def _establish(recipe: Recipe, check: Check, scope: Scope, result: Result) -> No
     shapes = [*check.shapes, *(check.full if scope.full else ())]
     if scope.shape is not None:
         shapes = [parse_shape(scope.shape, check.shapes)]
-    small = []
-    for trial in trials(check.case, shapes, result.chips):
+    cases = list(trials(check.case, shapes, result.chips))
+    whole = scope.shape is None and bool(cases)
+    traced = []
+    for trial in cases:
         result.cases += 1
-        outcome = run(trial.case, trial.chip, auto_sync=sync_settings(check))
-        if findings := complaints(outcome.findings):
+        traced.append(run(trial.case, trial.chip, auto_sync=sync_settings(check), trace=bool(recipe.asset)))
+        if findings := complaints(traced[-1].findings):
             raise _Failed(trial, "\n".join(map(str, findings[:3])))
-        if trial.shape not in check.full:
-            small.append(trial)
-    if scope.shape is None and result.chips:
-        for mistake in check.mistakes:
-            provoke(recipe.path, check, mistake)
-            result.mistakes += 1
-        for claim in check.claims:
-            _state(recipe, claim)
-            result.claims += 1
+    provoked = [(mistake, provoke(recipe.path, check, mistake).trial) for mistake in check.mistakes if whole]
+    result.mistakes = len(provoked)
+    result.claims = len([_state(recipe, claim) for claim in check.claims if whole])
+    if recipe.asset and cases and find_compiler():
+        result.cpp = "differs"
+        _match_asset(recipe.asset, check, list(zip(cases, traced, strict=True)), provoked)
+        result.cpp = "matched"
     if scope.mutate:
-        result.mutants = mutate(check, small)
+        result.mutants = mutate(check, [trial for trial in cases if trial.shape not in check.full])
         if survivors := [mutant.description for mutant in result.mutants if not mutant.caught]:
             raise InputError(
                 "".join(f"nothing goes wrong without {survivor}\n" for survivor in survivors)
                 + "either the shapes are too weak, or the other flags imply it and the recipe should drop it"
             )
+
+
+def _match_asset(
+    asset: Path, check: Check, passed: Sequence[tuple[Trial, Outcome]], provoked: Sequence[tuple[Mistake, Trial]]
+) -> None:
+    wrong = [
+        (mistake, trial.chip, replace(trial.case, kernel=mistake.cpp, host=None))
+        for mistake, trial in provoked
+        if mistake.cpp
+    ]
+    cases = [*((trial.chip, trial.case) for trial, _ in passed), *((chip, case) for _, chip, case in wrong)]
+    # What compiles for the older chip compiles for the newer, so one build serves both unless the source asks which.
+    per_chip = any(b"__NPU_ARCH__" in file.read_bytes() for file in (asset, *asset.parent.rglob("*.h")))
+    limits = Limits(_MOST_SECONDS)
+    with ExitStack() as stack:
+
+        @cache
+        def build(arch: int) -> Compiled:
+            own = [case for chip, case in cases if chip.arch == arch or not per_chip]
+            return stack.enter_context(closing(Compiled(asset, arch, own)))
+
+        def backend(chip: Chip) -> Backend:
+            return build(chip.arch if per_chip else min(check.chips)).backend(limits, through_host=True)
+
+        for trial, python in passed:
+            cpp = run(replace(trial.case, launches=1), trial.chip, trace=True, backend=backend(trial.chip))
+            if text := difference(python, cpp):
+                raise _Failed(trial, f"{asset.name} is not the same kernel as its counterpart: {text}")
+        for mistake, chip, case in wrong:
+            findings = run(case, chip, auto_sync=sync_settings(check), backend=backend(chip)).findings
+            if mistake.finding not in (codes := [finding.code for finding in findings]):
+                raise InputError(
+                    f"{mistake.cpp} should draw {mistake.finding}, but draws {', '.join(codes) or 'nothing'}"
+                )
 
 
 def _state(recipe: Recipe, claim: Callable[[], str]) -> str:

@@ -12,6 +12,7 @@ from types import ModuleType
 from ascendc_skills.checking.case import Check, Mistake
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu import NotModelled
+from ascendc_skills.npu.findings import Fault
 from ascendc_skills.npu.sites import remember_source
 
 _packages = (f"_ascendc_check_{n}" for n in itertools.count())
@@ -23,7 +24,7 @@ def blaming(path: Path) -> Iterator[None]:
     """Turn an exception in a user's file into one line that names the place."""
     try:
         yield
-    except (InputError, NotModelled):
+    except (InputError, NotModelled, Fault):
         raise
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]

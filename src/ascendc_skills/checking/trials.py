@@ -24,6 +24,10 @@ class Trial:
     shape: Shape
     case: Case
 
+    def options(self) -> list[str]:
+        """The command-line options that pick this case."""
+        return ["--chip", str(self.chip), *(["--shape", format_shape(self.shape)] if self.shape else [])]
+
     def __str__(self) -> str:
         return f"chip {self.chip}" + (f", {format_shape(self.shape)}" if self.shape else "")
 

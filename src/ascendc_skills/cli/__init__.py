@@ -14,6 +14,8 @@ from ascendc_skills.paths import ROOT
 
 COMMANDS = {
     "check": "run the recipes' checks on the emulator",
+    "verify": "run your own kernel on the emulator, and report what is wrong with it",
+    "explain": "show the page of a finding",
     "plan": "work out a tiling",
     "validate": "check the pages, routes, links and code blocks",
     "refresh": "rewrite the generated blocks of the pages",

@@ -1,8 +1,8 @@
 """The emulator. Kernels use it as `from ascendc_skills import npu as ac`; docs/python-api.md is the guide."""
 
 # ruff: noqa: F401, F403
+from ascendc_skills.chips import BLOCK, CHIPS, REPEAT, Chip, align_up, ceil_div, find_chip
 from ascendc_skills.npu import reg
-from ascendc_skills.npu.chips import BLOCK, CHIPS, REPEAT, Chip, align_up, ceil_div, find_chip
 from ascendc_skills.npu.device import Device, mix
 from ascendc_skills.npu.dtypes import (
     Array,

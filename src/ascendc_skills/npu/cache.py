@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ascendc_skills.chips import CACHE_LINE
 from ascendc_skills.npu import races
-from ascendc_skills.npu.chips import CACHE_LINE
 from ascendc_skills.npu.clock import CACHE, NEVER, START, Clock, advance
 from ascendc_skills.npu.dtypes import DType
 from ascendc_skills.npu.history import READ, WRITE, Access, Use, record

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from ascendc_skills.chips import Chip, find_chip
 from ascendc_skills.errors import InputError
-from ascendc_skills.npu.chips import Chip, find_chip
 from ascendc_skills.npu.core import Core
 from ascendc_skills.npu.dtypes import Array, DType, uint8
 from ascendc_skills.npu.enums import Hardware
@@ -27,6 +27,12 @@ class Backing:
 
     def gm(self, size: int) -> Array:
         return np.empty(size, uint8)
+
+    def adopt(self, buffer: Buffer) -> None:
+        """Learn which buffer the last bytes from `gm` became."""
+
+    def retire(self, core: Core) -> None:
+        """Learn that a core has finished with its memories."""
 
     def on_chip(self, core: Core, kind: Hardware, size: int) -> Array:
         return np.empty(size, uint8)
@@ -63,6 +69,7 @@ class Device:
         self._in_use += size
         buffer = Memory("GM", self.backing.gm(size), defined).buffer(0, size, site, name)
         self.allocations[buffer] = None
+        self.backing.adopt(buffer)
         return buffer
 
     def free(self, buffer: Buffer) -> None:

@@ -115,7 +115,7 @@ class Launch:
             raise
         except InputError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise _crash(core, error) from error
         balance.report_exit(core)
         placed = [Placed(memory.kind, lo, hi - lo) for memory in core.memories.values() for lo, hi in memory.buffers]
@@ -126,6 +126,7 @@ class Launch:
             memory.forget()
             memory.buffers.clear()
         core.memories.clear()
+        self.device.backing.retire(core)
 
 
 def _crash(core: Core, error: Exception) -> Fault:

@@ -104,6 +104,10 @@ class GatherMaskParams(NamedTuple):
     src1_repeat_stride: u8 = 8
 
 
+# The arguments of each C++ constructor, where those are not simply all the fields in order.
+CONSTRUCTORS: dict[type, list[tuple[str, ...]]] = {}
+
+
 def camel_case(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join(word[:1].upper() + word[1:] for word in rest)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ascendc_skills.npu.chips import BLOCK, REPEAT, ceil_div
+from ascendc_skills.chips import BLOCK, REPEAT, ceil_div
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.dtypes import UNSIGNED, Array, as_scalar, int32, support, uint8
 from ascendc_skills.npu.enums import CMPMODE, SELMODE, Hardware, Pipe

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ascendc_skills.npu.chips import BLOCK, align_up
+from ascendc_skills.chips import BLOCK, align_up
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.dtypes import UNSIGNED, Array, DType, as_scalar, support, uint8
 from ascendc_skills.npu.enums import DataCopyMVType, PaddingMode, Pipe

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ascendc_skills.npu.chips import BLOCK
+from ascendc_skills.chips import BLOCK
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.dtypes import as_scalar, support, uint32
 from ascendc_skills.npu.enums import Pipe

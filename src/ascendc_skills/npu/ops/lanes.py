@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascendc_skills.npu.chips import BLOCK, CHIPS, REPEAT, ceil_div
+from ascendc_skills.chips import BLOCK, CHIPS, REPEAT, ceil_div
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.dtypes import Array, DType
 from ascendc_skills.npu.findings import Fault, require

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ascendc_skills.npu.chips import align_up
+from ascendc_skills.chips import align_up
 from ascendc_skills.npu.core import Core, api_method
 from ascendc_skills.npu.enums import MEMORY_AT, HardEvent, Hardware, TPosition
 from ascendc_skills.npu.findings import Fault, NotModelled, require
@@ -243,7 +243,8 @@ class TQueBind:
     def free_all_event(self, core: Core) -> None:
         self.wait_for_freed()
 
-    def has_tensor_in_que(self) -> bool:
+    @api_method
+    def has_tensor_in_que(self, core: Core) -> bool:
         return bool(self._queued)
 
     def wait_for_freed(self) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ascendc_skills.npu.chips import BLOCK, align_up
+from ascendc_skills.chips import BLOCK, align_up
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.dtypes import UNSIGNED, Array, DType, is_float, support, uint32
 from ascendc_skills.npu.enums import Pipe, ReduceOrder, ReduceType

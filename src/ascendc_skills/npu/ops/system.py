@@ -1,6 +1,6 @@
 """What a core knows of the launch, and the calls that act on the core as a whole."""
 
-from ascendc_skills.npu.chips import Chip
+from ascendc_skills.chips import Chip
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.enums import CacheLine
 from ascendc_skills.npu.ops.tensors import GlobalTensor

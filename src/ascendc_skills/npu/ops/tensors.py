@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ascendc_skills.npu.chips import BLOCK, align_up
+from ascendc_skills.chips import BLOCK, align_up
 from ascendc_skills.npu.core import Core, api, api_method
 from ascendc_skills.npu.dtypes import Array, DType, as_scalar
 from ascendc_skills.npu.enums import MEMORY_AT, Hardware, TPosition

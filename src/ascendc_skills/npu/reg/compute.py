@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascendc_skills.npu.chips import BLOCK, REPEAT
+from ascendc_skills.chips import BLOCK, REPEAT
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.dtypes import UNSIGNED, Array, as_scalar, is_float, support
 from ascendc_skills.npu.enums import ReduceType, RoundMode

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ascendc_skills.npu.chips import REPEAT
+from ascendc_skills.chips import REPEAT
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.dtypes import Array, as_scalar
 from ascendc_skills.npu.enums import CMPMODE

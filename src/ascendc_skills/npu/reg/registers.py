@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ascendc_skills.npu.chips import REPEAT
+from ascendc_skills.chips import REPEAT
 from ascendc_skills.npu.core import Core, Unit, api
 from ascendc_skills.npu.dtypes import Array, DType, uint8
 from ascendc_skills.npu.enums import Pipe

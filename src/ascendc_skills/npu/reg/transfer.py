@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascendc_skills.npu.chips import BLOCK, REPEAT
+from ascendc_skills.chips import BLOCK, REPEAT
 from ascendc_skills.npu.core import Core, Unit, api
 from ascendc_skills.npu.dtypes import Array, uint8
 from ascendc_skills.npu.enums import Pipe

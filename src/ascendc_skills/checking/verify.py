@@ -1,0 +1,170 @@
+"""The verdict on a user's kernel: a whole program, or a kernel with a case file."""
+
+import resource
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, redirect_stdout
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from ascendc_skills.checking.case import Case
+from ascendc_skills.checking.compiled import Compiled
+from ascendc_skills.checking.runner import Backend, python_backend, run
+from ascendc_skills.checking.shapes import parse_shape
+from ascendc_skills.checking.source import load_check, load_module
+from ascendc_skills.checking.trials import Trial, trials
+from ascendc_skills.cpp.compiler import MOST_MEMORY, Program
+from ascendc_skills.cpp.diagnose import explained, read_sources
+from ascendc_skills.cpp.session import session
+from ascendc_skills.errors import InputError
+from ascendc_skills.npu import Chip, Finding, NotModelled, find_chip
+from ascendc_skills.npu.findings import Fault, Findings
+from ascendc_skills.npu.launch import Options
+from ascendc_skills.npu.limits import Limits
+from ascendc_skills.npu.sites import Location
+
+
+@dataclass
+class Verdict:
+    chips: list[int]
+    auto_sync: bool
+    findings: list[Finding] = field(default_factory=list)
+    gap: NotModelled | None = None
+    stdout: str = ""
+    failing: Trial | None = None  # the smallest case that fails
+    cases: int = 0
+    launches: int = 0
+    instructions: int = 0
+    most_cores: int = 0
+
+    @property
+    def name(self) -> str:
+        if any(finding.severity == "error" for finding in self.findings):
+            return "faulty"
+        return "not-modelled" if self.gap else "clean"
+
+
+def verify_program(
+    build: Callable[[], Program], chip: Chip, auto_sync: bool, seconds: float, arguments: Sequence[str] = ()
+) -> Verdict:
+    """Run a program that has its own `main`."""
+    verdict = Verdict([chip.arch], auto_sync)
+    with ExitStack() as stack:
+        try:
+            with explained():
+                program = build()
+            stack.enter_context(program.binary)
+            read_sources(program)
+        except NotModelled as gap:
+            return replace(verdict, gap=gap)
+        limits = Limits(seconds)
+        running = stack.enter_context(session(program, chip, limits, arguments))
+        try:
+            running.run_main(Options(auto_sync))
+        except NotModelled as gap:
+            verdict.gap = gap
+    verdict.findings, verdict.stdout = _errors_first(running.device.findings), limits.output
+    verdict.launches, verdict.instructions, verdict.most_cores = (
+        running.launches,
+        running.instructions,
+        running.most_cores,
+    )
+    if verdict.name == "clean" and not verdict.launches:
+        raise InputError(
+            f"the program launched no kernel, so nothing was checked. It printed:\n{verdict.stdout[-2000:]}"
+        )
+    return verdict
+
+
+def verify_cases(
+    path: Path,
+    case_file: Path,
+    chip: Chip | None,
+    auto_sync: bool,
+    seconds: float,
+    flags: Sequence[str],
+    shape: str | None,
+) -> Verdict:
+    """Sweep a C++ or Python kernel over a case file's shapes, smallest first, up to the first error."""
+    limits, findings = Limits(seconds), Findings()
+    verdict = Verdict([], auto_sync)
+    try:
+        with ExitStack() as stack:
+            stack.enter_context(_contained(limits))
+            check = load_check(case_file)
+            verdict.chips = [chip.arch] if chip else [find_chip(each).arch for each in check.chips]
+            cases = list(
+                trials(check.case, check.shapes if shape is None else [parse_shape(shape, check.shapes)], verdict.chips)
+            )
+            kernels = vars(load_module(path)) if path.suffix.lower() == ".py" else None
+            builds: dict[Chip, Compiled] = {}
+            for trial in cases:
+                case = trial.case
+                backend: Backend = python_backend
+                if kernels is not None:
+                    case = replace(case, kernel=_python_kernel(path, kernels, case))
+                else:
+                    signal.setitimer(signal.ITIMER_REAL, 0)  # a program's session keeps the time itself
+                    if trial.chip not in builds:
+                        own = [each.case for each in cases if each.chip is trial.chip]
+                        builds[trial.chip] = stack.enter_context(closing(Compiled(path, trial.chip.arch, own, flags)))
+                    backend = builds[trial.chip].backend(limits, through_host=True)
+                outcome = run(case, trial.chip, auto_sync=[auto_sync], backend=backend)
+                verdict.cases += 1
+                verdict.launches += len(outcome.launches)
+                verdict.instructions += sum(launch.instructions for launch in outcome.launches)
+                verdict.most_cores = max([verdict.most_cores, *(len(launch.cores) for launch in outcome.launches)])
+                for finding in outcome.findings:
+                    findings.append(finding)
+                if outcome.errors:
+                    verdict.failing = trial
+                    break
+    except NotModelled as gap:
+        verdict.gap = gap
+    except Fault as fault:  # a limit, met outside a kernel
+        findings.append(fault.finding)
+    verdict.findings, verdict.stdout = _errors_first(findings), limits.output
+    return verdict
+
+
+def _errors_first(findings: Findings) -> list[Finding]:
+    return sorted(findings, key=lambda finding: finding.severity != "error")
+
+
+def _python_kernel(path: Path, names: dict[str, Any], case: Case) -> Callable[..., None]:
+    """The function that the case names, or else the only one in the file."""
+    own = {name: value for name, value in names.items() if getattr(value, "__globals__", None) is names}
+    if case.name is None and len(own) != 1:
+        raise InputError(f"{path} has {len(own)} functions; name one as the case's kernel")
+    if case.name is not None and case.name not in own:
+        raise InputError(f"{path} has no function {case.name}; it has {', '.join(own) or 'none'}")
+    kernel: Callable[..., None] = own[case.name or next(iter(own))]
+    return kernel
+
+
+@contextmanager
+def _contained(limits: Limits) -> Iterator[None]:
+    """Hold the user's Python, which runs in this process, to the limits on time, memory and output."""
+
+    def expire(_: int, frame: FrameType | None) -> None:
+        fault = limits.timeout()
+        while frame and str(frame.f_globals.get("__package__")).partition(".")[0] in ("ascendc_skills", "numpy"):
+            frame = frame.f_back
+        fault.finding.lines = (
+            [("at", Location(frame.f_code.co_filename, frame.f_lineno or frame.f_code.co_firstlineno))] if frame else []
+        )
+        raise fault
+
+    previous = signal.signal(signal.SIGALRM, expire)
+    memory = resource.getrlimit(resource.RLIMIT_DATA)
+    signal.setitimer(signal.ITIMER_REAL, limits.seconds, 1)
+    resource.setrlimit(resource.RLIMIT_DATA, (2 * MOST_MEMORY if memory[0] < 0 else memory[0], memory[1]))
+    try:
+        with redirect_stdout(limits):
+            yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+        resource.setrlimit(resource.RLIMIT_DATA, memory)

@@ -1,0 +1,119 @@
+"""`ascendc-skills verify`."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+import signal
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ascendc_skills.chips import find_chip
+from ascendc_skills.cli.reply import Exit, Reply
+from ascendc_skills.cpp.compiler import building
+from ascendc_skills.errors import InputError
+
+if TYPE_CHECKING:
+    from ascendc_skills.checking.verify import Verdict
+
+_STATUS = {"clean": Exit.OK, "faulty": Exit.FAULTY, "not-modelled": Exit.NOT_MODELLED}
+_CHECKED = ["races", "deadlocks", "flag balance", "bounds", "alignment", "undefined bytes", "capacity", "arguments"]
+_MOST_SHOWN = 10  # findings, in the text
+_OUTPUT_LINES = 20
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "The file, and the case file, run on this machine with your rights. There is no sandbox."
+    parser.add_argument("file", type=Path, help="an Ascend C program or kernel, or a Python kernel")
+    parser.add_argument("--case", type=Path, metavar="CASE.py", help="inputs, tiling and reference for a kernel alone")
+    parser.add_argument("--chip", help="2201, 3510 or a product name (default: 2201, or each chip of the case)")
+    parser.add_argument(
+        "-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]", help="define a macro"
+    )
+    parser.add_argument(
+        "-I", dest="includes", action="append", default=[], metavar="DIR", help="search here for headers"
+    )
+    parser.add_argument("--arg", action="append", default=[], help="an argument for the program's main")
+    parser.add_argument("--shape", metavar="NAME=VALUE,...", help="run the case on this shape alone")
+    parser.add_argument("--no-auto-sync", action="store_true", help="as with --cce-auto-sync=off")
+    parser.add_argument("--timeout", type=float, default=60, metavar="S", help="seconds that it may run (default: 60)")
+
+
+def run(args: argparse.Namespace) -> Reply:
+    for path in filter(None, (args.file, args.case)):
+        if not path.is_file():
+            raise InputError(f"{path} is not a file")
+    if not 0 < args.timeout <= 86_400:
+        raise InputError("--timeout takes a number of seconds above 0, and at most a day")
+    for name in signal.SIGTERM, signal.SIGHUP:  # clean up as after Ctrl-C
+        signal.signal(name, signal.default_int_handler)
+    chip, auto_sync = find_chip(args.chip) if args.chip else None, not args.no_auto_sync
+    flags = [f"-D{name}" for name in args.defines] + [f"-I{Path(folder).absolute()}" for folder in args.includes]
+    if args.case or args.file.suffix.lower() == ".py":
+        from ascendc_skills.checking.verify import verify_cases
+
+        verdict = verify_cases(args.file, args.case or args.file, chip, auto_sync, args.timeout, flags, args.shape)
+    elif args.shape is not None:
+        raise InputError("--shape picks a shape of a case, so it needs --case")
+    else:
+        chip = chip or find_chip(2201)
+        with building(args.file, chip.arch, flags) as finish:
+            from ascendc_skills.checking.verify import verify_program  # loads while the compiler runs
+
+            verdict = verify_program(finish, chip, auto_sync, args.timeout, args.arg)
+    checked = {name: getattr(verdict, name) for name in ("chips", "auto_sync", "cases", "launches", "instructions")}
+    gap, failing = verdict.gap, verdict.failing
+    data = {
+        "verdict": verdict.name,
+        "findings": [finding.as_json() for finding in verdict.findings],
+        "not_modelled": gap and {"name": gap.name, "locations": [gap.location._asdict()] if gap.location else []},
+        "smallest_failing": failing
+        and {"chip": failing.chip.arch, "shape": failing.shape, "repeat": _repeat(args, verdict)},
+        "checked": checked | {"for": _checked(verdict)},
+        "stdout": verdict.stdout,
+    }
+    return Reply(data, "\n\n".join(_paragraphs(args, verdict)), _STATUS[verdict.name])
+
+
+def _checked(verdict: Verdict) -> list[str]:
+    return [*_CHECKED, "results against the reference" if verdict.cases else "the program's exit status"]
+
+
+def _repeat(args: argparse.Namespace, verdict: Verdict) -> str:
+    assert verdict.failing
+    words = ["ascendc-skills", "verify", str(args.file), *(["--case", str(args.case)] if args.case else [])]
+    words += [f"-D{name}" for name in args.defines] + [f"-I{folder}" for folder in args.includes]
+    words += ["--no-auto-sync"] * args.no_auto_sync
+    return shlex.join([*words, *verdict.failing.options()])
+
+
+def _paragraphs(args: argparse.Namespace, verdict: Verdict) -> Iterator[str]:
+    if printed := verdict.stdout.splitlines():
+        shown = ["".join(filter(str.isprintable, line.expandtabs()))[:200] for line in printed[-_OUTPUT_LINES:]]
+        part = f" (its last {_OUTPUT_LINES} lines; --json has more)" if len(printed) > _OUTPUT_LINES else ""
+        yield f"output{part}:\n" + textwrap.indent("\n".join(shown), "  | ", lambda _: True)
+    for finding in verdict.findings[:_MOST_SHOWN]:
+        yield f"{finding}\n  more    ascendc-skills explain {finding.code}"
+    if len(verdict.findings) > _MOST_SHOWN:
+        yield f"{len(verdict.findings) - _MOST_SHOWN} more findings; --json lists them"
+    if verdict.gap:
+        yield f"not modelled: {verdict.gap.name}" + (
+            f"\n  at      {verdict.gap.location}" if verdict.gap.location else ""
+        )
+    if verdict.failing:
+        yield f"smallest failing case: {verdict.failing}\nrepeat it with: {_repeat(args, verdict)}"
+    where = f"emulated on {' and '.join(map(str, verdict.chips))} with auto-sync {'on' if verdict.auto_sync else 'off'}"
+    if verdict.name == "clean":
+        counts = {"case": verdict.cases, "launch": verdict.launches, "instruction": verdict.instructions}
+        ran = ", ".join(_count(number, noun) for noun, number in counts.items() if number)
+        yield f"clean: {ran} on up to {_count(verdict.most_cores, 'core')}, {where}\nchecked: {', '.join(_checked(verdict))}"
+    elif verdict.name == "faulty":
+        yield f"faulty: {_count(sum(finding.severity == 'error' for finding in verdict.findings), 'error')}, {where}"
+    else:
+        yield "not-modelled: the emulator lacks this, so it cannot say whether the kernel is right"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"

@@ -1,0 +1,88 @@
+"""Device memory that the emulator and the program's processes all see."""
+
+import bisect
+import mmap
+import os
+import resource
+
+import numpy as np
+
+from ascendc_skills.errors import InputError
+from ascendc_skills.npu import Array, align_up, uint8
+from ascendc_skills.npu.core import Core
+from ascendc_skills.npu.device import Backing
+from ascendc_skills.npu.enums import Hardware
+from ascendc_skills.npu.findings import Fault
+from ascendc_skills.npu.memory import Buffer
+
+_MAILBOX = 64 << 10
+_UB_SLOT = 256 << 10
+_UB_SLOTS = 128
+_GM_START = _MAILBOX + _UB_SLOTS * _UB_SLOT
+
+
+class Arena(Backing):
+    """A sparse shared file: the mailbox, a slot for each running core's UB, then GM.
+
+    Allocations lie far apart, so that a pointer which has strayed from one is still nearest to it.
+    """
+
+    def __init__(self) -> None:
+        limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+        self.size = 64 << 30 if limit < 0 else min(64 << 30, align_up(limit // 4, 1 << 20))
+        self.file = os.memfd_create("ascendc-skills")
+        os.ftruncate(self.file, self.size)
+        self._mapping = mmap.mmap(self.file, self.size)
+        self._bytes = np.frombuffer(self._mapping, uint8)
+        self.mailbox = memoryview(self._mapping)[:_MAILBOX]
+        self._gap = align_up(self.size // 8192, mmap.PAGESIZE)
+        self._starts: list[int] = []
+        self._ends: dict[int, int] = {}
+        self.buffers: dict[int, Buffer] = {}  # by start
+        self.newest = 0  # the start of the last allocation
+        self.ub_of: dict[Core, int] = {}
+        self._free_slots = list(range(_GM_START - _UB_SLOT, _MAILBOX - 1, -_UB_SLOT))
+
+    def close(self) -> None:
+        os.close(self.file)
+
+    def gm(self, size: int) -> Array:
+        start = _GM_START + self._gap
+        for taken in self._starts:
+            if start + size + self._gap <= taken:
+                break
+            start = align_up(self._ends[taken], mmap.PAGESIZE) + self._gap
+        if start + size + self._gap > self.size:
+            raise InputError(f"cannot allocate {size:,} B more: {len(self._starts)} allocations fill device memory")
+        bisect.insort(self._starts, start)
+        self._ends[start], self.newest = start + size, start
+        return self._bytes[start : start + size]
+
+    def adopt(self, buffer: Buffer) -> None:
+        self.buffers[self.newest] = buffer
+
+    def release(self, start: int) -> Buffer:
+        self._starts.remove(start)
+        self._mapping.madvise(mmap.MADV_REMOVE, start, align_up(self._ends.pop(start) - start + 1, mmap.PAGESIZE))
+        return self.buffers.pop(start)
+
+    def find(self, offset: int) -> tuple[Buffer, int] | None:
+        """The allocation that a pointer belongs to, and the pointer's byte offset in it."""
+        index = bisect.bisect(self._starts, offset + self._gap // 2) - 1
+        if index < 0 or offset > self._ends[start := self._starts[index]] + self._gap:
+            return None
+        return self.buffers[start], offset - start
+
+    def claim_ub(self, core: Core) -> int:
+        if not self._free_slots:
+            raise Fault("cross-core-deadlock", f"more than {_UB_SLOTS} cores are waiting for one another")
+        self.ub_of[core] = self._free_slots.pop()
+        return self.ub_of[core]
+
+    def retire(self, core: Core) -> None:
+        self._free_slots.append(self.ub_of.pop(core))
+
+    def on_chip(self, core: Core, kind: Hardware, size: int) -> Array:
+        if kind is not Hardware.UB:
+            return super().on_chip(core, kind, size)
+        return self._bytes[self.ub_of[core] : self.ub_of[core] + size]

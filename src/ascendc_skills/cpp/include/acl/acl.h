@@ -1,0 +1,51 @@
+// The part of ACL that a host program needs to launch kernels. All work is done by the time a call returns.
+#pragma once
+
+#include <cstdio>
+
+#include "../emu/types.h"
+
+using aclError = int;
+using aclrtStream = void*;
+using aclrtContext = void*;
+using aclrtEvent = void*;
+using aclFloat16 = uint16_t;
+constexpr aclError ACL_SUCCESS = 0, ACL_ERROR_NONE = 0, ACL_ERROR_INVALID_PARAM = 100000;
+enum aclrtMemMallocPolicy { ACL_MEM_MALLOC_HUGE_FIRST, ACL_MEM_MALLOC_HUGE_ONLY, ACL_MEM_MALLOC_NORMAL_ONLY };
+enum aclrtMemcpyKind {
+    ACL_MEMCPY_HOST_TO_HOST,
+    ACL_MEMCPY_HOST_TO_DEVICE,
+    ACL_MEMCPY_DEVICE_TO_HOST,
+    ACL_MEMCPY_DEVICE_TO_DEVICE,
+    ACL_MEMCPY_DEFAULT
+};
+
+aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy policy, EMU_AT);
+aclError aclrtFree(void* pointer, EMU_AT);
+aclError aclrtMallocHost(void** pointer, size_t size);
+aclError aclrtFreeHost(void* pointer);
+aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind kind, EMU_AT);
+aclError aclrtMemset(void* dst, size_t room, int32_t value, size_t count, EMU_AT);
+inline aclError aclrtMemcpyAsync(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind kind, aclrtStream,
+                                 EMU_AT)
+{
+    return aclrtMemcpy(dst, room, src, count, kind, at);
+}
+inline aclError aclrtMemsetAsync(void* dst, size_t room, int32_t value, size_t count, aclrtStream, EMU_AT)
+{
+    return aclrtMemset(dst, room, value, count, at);
+}
+
+inline aclError aclrtCreateStream(aclrtStream* stream) { return *stream = stream, ACL_SUCCESS; }
+inline aclError aclrtCreateContext(aclrtContext* context, int32_t) { return *context = context, ACL_SUCCESS; }
+inline aclError aclInit(const char*) { return ACL_SUCCESS; }
+inline aclError aclFinalize() { return ACL_SUCCESS; }
+inline aclError aclrtSetDevice(int32_t) { return ACL_SUCCESS; }
+inline aclError aclrtResetDevice(int32_t) { return ACL_SUCCESS; }
+inline aclError aclrtDestroyStream(aclrtStream) { return ACL_SUCCESS; }
+inline aclError aclrtDestroyContext(aclrtContext) { return ACL_SUCCESS; }
+inline aclError aclrtSynchronizeStream(aclrtStream) { return ACL_SUCCESS; }
+inline aclError aclrtSynchronizeDevice() { return ACL_SUCCESS; }
+inline const char* aclGetRecentErrMsg() { return nullptr; }
+inline float aclFloat16ToFloat(aclFloat16 bits) { return emu::widen(bits, 5); }
+inline aclFloat16 aclFloatToFloat16(float value) { return half(value).bits; }

@@ -1,0 +1,92 @@
+// Copies, and the modes that change them.
+#pragma once
+
+#include "tensors.h"
+
+namespace AscendC {
+
+#define EMU_COPY(Dst, Src)                                                                    \
+    template <typename T>                                                                     \
+    void DataCopy(const Dst<T>& dst, const Src<T>& src, const uint32_t count, EMU_AT)         \
+    {                                                                                         \
+        emu::tell(at, "data_copy", dst, src, count);                                          \
+    }                                                                                         \
+    template <typename T>                                                                     \
+    void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params, EMU_AT) \
+    {                                                                                         \
+        emu::tell(at, "data_copy", dst, src, params);                                         \
+    }
+EMU_COPY(LocalTensor, GlobalTensor)
+EMU_COPY(GlobalTensor, LocalTensor)
+EMU_COPY(LocalTensor, LocalTensor)
+#undef EMU_COPY
+
+#define EMU_COPY_PAD(Params, Padding)                                                                                \
+    template <typename T, PaddingMode mode = PaddingMode::Normal>                                                    \
+    void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params, const Padding& pad, \
+                     EMU_AT)                                                                                         \
+    {                                                                                                                \
+        emu::tell(at, "data_copy_pad", dst, src, params, pad, mode);                                                 \
+    }                                                                                                                \
+    template <typename T, PaddingMode mode = PaddingMode::Normal>                                                    \
+    void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params, EMU_AT)            \
+    {                                                                                                                \
+        emu::tell(at, "data_copy_pad", dst, src, params, nullptr, mode);                                             \
+    }
+EMU_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>)
+EMU_COPY_PAD(DataCopyParams, DataCopyPadParams)
+#undef EMU_COPY_PAD
+
+template <typename T, TPosition position = TPosition::VECIN>
+void SetPadValue(T value, EMU_AT) { emu::tell(at, "set_pad_value", value); }
+
+template <typename T>
+void SetAtomicAdd(EMU_AT) { emu::tell(at, "set_atomic_add", emu::type<T>()); }
+template <typename T>
+void SetAtomicMax(EMU_AT) { emu::tell(at, "set_atomic_max", emu::type<T>()); }
+template <typename T>
+void SetAtomicMin(EMU_AT) { emu::tell(at, "set_atomic_min", emu::type<T>()); }
+inline void DisableDmaAtomic(EMU_AT) { emu::tell(at, "disable_dma_atomic"); }
+inline void SetAtomicNone(EMU_AT) { DisableDmaAtomic(at); }
+
+inline void SetLoopModePara(const LoopModeParams& params, DataCopyMVType direction, EMU_AT)
+{
+    emu::tell(at, "set_loop_mode_para", params, direction);
+}
+inline void ResetLoopModePara(DataCopyMVType direction, EMU_AT) { emu::tell(at, "reset_loop_mode_para", direction); }
+
+template <uint8_t dim>
+struct NdDmaLoopInfo {
+    uint64_t loopSrcStride[dim] = {};
+    uint32_t loopDstStride[dim] = {}, loopSize[dim] = {};
+    uint8_t loopLpSize[dim] = {}, loopRpSize[dim] = {};
+    void pack_() const { emu::packAll("NdDmaLoopInfo", loopSrcStride, loopDstStride, loopSize, loopLpSize, loopRpSize); }
+};
+template <typename T, uint8_t dim>
+struct NdDmaParams {
+    NdDmaLoopInfo<dim> loopInfo;
+    T constantValue{};
+    void pack_() const { emu::packAll("NdDmaParams", loopInfo, constantValue); }
+};
+struct NdDmaConfig {
+    static constexpr uint16_t unsetPad = 0xFFFF;
+    bool isNearestValueMode = false;
+    uint16_t loopLpSize = unsetPad, loopRpSize = unsetPad;
+    bool ascOptimize = false;
+    void pack_() const { emu::packAll("NdDmaConfig", isNearestValueMode, loopLpSize, loopRpSize); }
+};
+inline constexpr NdDmaConfig kDefaultNdDmaConfig{};
+template <uint8_t dim>
+using MultiCopyLoopInfo = NdDmaLoopInfo<dim>;
+template <typename T, uint8_t dim>
+using MultiCopyParams = NdDmaParams<T, dim>;
+using MultiCopyConfig = NdDmaConfig;
+
+template <typename T, uint8_t dim, const NdDmaConfig& config = kDefaultNdDmaConfig>
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const NdDmaParams<T, dim>& params, EMU_AT)
+{
+    emu::tell(at, "data_copy_nd", dst, src, params, config);
+}
+inline void NdDmaDci(EMU_AT) { emu::tell(at, "nd_dma_dci"); }
+
+} // namespace AscendC

@@ -1,0 +1,420 @@
+// Generated from the emulator's tables by `make refresh`. Do not edit.
+#pragma once
+
+#include "types.h"
+
+namespace emu {
+template <> inline constexpr const char* dtype<half> = "f16";
+template <> inline constexpr const char* dtype<bfloat16_t> = "bf16";
+template <> inline constexpr const char* dtype<float> = "f32";
+template <> inline constexpr const char* dtype<double> = "f64";
+template <> inline constexpr const char* dtype<bool> = "bool";
+template <> inline constexpr const char* dtype<int8_t> = "i8";
+template <> inline constexpr const char* dtype<uint8_t> = "u8";
+template <> inline constexpr const char* dtype<int16_t> = "i16";
+template <> inline constexpr const char* dtype<uint16_t> = "u16";
+template <> inline constexpr const char* dtype<int32_t> = "i32";
+template <> inline constexpr const char* dtype<uint32_t> = "u32";
+template <> inline constexpr const char* dtype<int64_t> = "i64";
+template <> inline constexpr const char* dtype<uint64_t> = "u64";
+}
+
+enum pipe_t {
+    PIPE_S = 0,
+    PIPE_V = 1,
+    PIPE_M = 2,
+    PIPE_MTE1 = 3,
+    PIPE_MTE2 = 4,
+    PIPE_MTE3 = 5,
+    PIPE_ALL = 6,
+    PIPE_FIX = 7,
+};
+constexpr const char* enumName(pipe_t) { return "Pipe"; }
+
+namespace AscendC {
+
+template <typename On2201, typename On3510>
+using ByChip = std::conditional_t<__NPU_ARCH__ == 3510, On3510, On2201>;
+
+enum class HardEvent {
+    MTE2_MTE1 = 0,
+    MTE1_MTE2 = 1,
+    MTE1_M = 2,
+    M_MTE1 = 3,
+    MTE2_V = 4,
+    V_MTE2 = 5,
+    MTE3_V = 6,
+    V_MTE3 = 7,
+    M_V = 8,
+    V_M = 9,
+    V_V = 10,
+    MTE3_MTE1 = 11,
+    MTE1_MTE3 = 12,
+    MTE1_V = 13,
+    MTE2_M = 14,
+    M_MTE2 = 15,
+    V_MTE1 = 16,
+    M_FIX = 17,
+    FIX_M = 18,
+    MTE3_MTE2 = 19,
+    MTE2_MTE3 = 20,
+    S_V = 21,
+    V_S = 22,
+    S_MTE2 = 23,
+    MTE2_S = 24,
+    S_MTE3 = 25,
+    MTE3_S = 26,
+    MTE2_FIX = 27,
+    FIX_MTE2 = 28,
+    FIX_S = 29,
+    M_S = 30,
+    FIX_MTE3 = 31,
+    MTE1_FIX = 32,
+    FIX_MTE1 = 33,
+    FIX_FIX = 34,
+};
+constexpr const char* enumName(HardEvent) { return "HardEvent"; }
+enum class TPosition {
+    GM = 0,
+    A1 = 1,
+    A2 = 2,
+    B1 = 3,
+    B2 = 4,
+    C1 = 5,
+    C2 = 6,
+    CO1 = 7,
+    CO2 = 8,
+    VECIN = 9,
+    VECOUT = 10,
+    VECCALC = 11,
+};
+constexpr const char* enumName(TPosition) { return "TPosition"; }
+enum class Hardware {
+    GM = 0,
+    UB = 1,
+    L1 = 2,
+    L0A = 3,
+    L0B = 4,
+    L0C = 5,
+    BIAS = 6,
+};
+constexpr const char* enumName(Hardware) { return "Hardware"; }
+enum class RoundMode {
+    UNKNOWN = -1,
+    CAST_NONE = 0,
+    CAST_RINT = 1,
+    CAST_FLOOR = 2,
+    CAST_CEIL = 3,
+    CAST_ROUND = 4,
+    CAST_TRUNC = 5,
+    CAST_ODD = 6,
+};
+constexpr const char* enumName(RoundMode) { return "RoundMode"; }
+enum class CMPMODE {
+    LT = 0,
+    GT = 1,
+    EQ = 2,
+    LE = 3,
+    GE = 4,
+    NE = 5,
+};
+constexpr const char* enumName(CMPMODE) { return "CMPMODE"; }
+enum class SELMODE {
+    VSEL_CMPMASK_SPR = 0,
+    VSEL_TENSOR_SCALAR_MODE = 1,
+    VSEL_TENSOR_TENSOR_MODE = 2,
+};
+constexpr const char* enumName(SELMODE) { return "SELMODE"; }
+enum class ReduceType {
+    SUM = 0,
+    MAX = 1,
+    MIN = 2,
+};
+constexpr const char* enumName(ReduceType) { return "ReduceType"; }
+enum class ReduceOrder {
+    ORDER_VALUE_INDEX = 0,
+    ORDER_INDEX_VALUE = 1,
+    ORDER_ONLY_VALUE = 2,
+    ORDER_ONLY_INDEX = 3,
+};
+constexpr const char* enumName(ReduceOrder) { return "ReduceOrder"; }
+enum class CacheLine {
+    SINGLE_CACHE_LINE = 0,
+    ENTIRE_DATA_CACHE = 1,
+};
+constexpr const char* enumName(CacheLine) { return "CacheLine"; }
+enum class PaddingMode {
+    Normal = 0,
+    Compact = 1,
+};
+constexpr const char* enumName(PaddingMode) { return "PaddingMode"; }
+enum class DataCopyMVType {
+    UB_TO_OUT = 0,
+    OUT_TO_UB = 1,
+};
+constexpr const char* enumName(DataCopyMVType) { return "DataCopyMVType"; }
+struct DataCopyParams {
+    uint16_t blockCount = uint16_t(1);
+    uint16_t blockLen = uint16_t(0);
+    union { uint16_t srcStride = uint16_t(0); uint16_t srcGap; };
+    union { uint16_t dstStride = uint16_t(0); uint16_t dstGap; };
+    constexpr DataCopyParams() {}
+    constexpr DataCopyParams(uint16_t blockCount, uint16_t blockLen, uint16_t srcStride, uint16_t dstStride)
+        : blockCount(blockCount), blockLen(blockLen), srcStride(srcStride), dstStride(dstStride) {}
+    void pack_() const { emu::packAll("DataCopyParams", blockCount, blockLen, srcStride, dstStride); }
+};
+struct DataCopyExtParams {
+    uint16_t blockCount = uint16_t(1);
+    uint32_t blockLen = uint32_t(0);
+    ByChip<uint32_t, int64_t> srcStride = ByChip<uint32_t, int64_t>(0);
+    ByChip<uint32_t, int64_t> dstStride = ByChip<uint32_t, int64_t>(0);
+    uint32_t rsv = uint32_t(0);
+    constexpr DataCopyExtParams() {}
+    constexpr DataCopyExtParams(uint16_t blockCount, uint32_t blockLen, ByChip<uint32_t, int64_t> srcStride, ByChip<uint32_t, int64_t> dstStride, uint32_t rsv)
+        : blockCount(blockCount), blockLen(blockLen), srcStride(srcStride), dstStride(dstStride), rsv(rsv) {}
+    void pack_() const { emu::packAll("DataCopyExtParams", blockCount, blockLen, srcStride, dstStride, rsv); }
+};
+template <typename T>
+struct DataCopyPadExtParams {
+    bool isPad = bool(0);
+    uint8_t leftPadding = uint8_t(0);
+    uint8_t rightPadding = uint8_t(0);
+    T paddingValue = T(0);
+    constexpr DataCopyPadExtParams() {}
+    constexpr DataCopyPadExtParams(bool isPad, uint8_t leftPadding, uint8_t rightPadding, T paddingValue)
+        : isPad(isPad), leftPadding(leftPadding), rightPadding(rightPadding), paddingValue(paddingValue) {}
+    void pack_() const { emu::packAll("DataCopyPadExtParams", isPad, leftPadding, rightPadding, paddingValue); }
+};
+struct DataCopyPadParams {
+    bool isPad = bool(0);
+    uint8_t leftPadding = uint8_t(0);
+    uint8_t rightPadding = uint8_t(0);
+    uint64_t paddingValue = uint64_t(0);
+    constexpr DataCopyPadParams() {}
+    constexpr DataCopyPadParams(bool isPad, uint8_t leftPadding, uint8_t rightPadding, uint64_t paddingValue)
+        : isPad(isPad), leftPadding(leftPadding), rightPadding(rightPadding), paddingValue(paddingValue) {}
+    void pack_() const { emu::packAll("DataCopyPadParams", isPad, leftPadding, rightPadding, paddingValue); }
+};
+struct LoopModeParams {
+    uint32_t loop1Size = uint32_t(0);
+    uint32_t loop2Size = uint32_t(0);
+    uint64_t loop1SrcStride = uint64_t(0);
+    uint64_t loop1DstStride = uint64_t(0);
+    uint64_t loop2SrcStride = uint64_t(0);
+    uint64_t loop2DstStride = uint64_t(0);
+    constexpr LoopModeParams() {}
+    constexpr LoopModeParams(uint32_t loop1Size, uint32_t loop2Size, uint64_t loop1SrcStride, uint64_t loop1DstStride, uint64_t loop2SrcStride, uint64_t loop2DstStride)
+        : loop1Size(loop1Size), loop2Size(loop2Size), loop1SrcStride(loop1SrcStride), loop1DstStride(loop1DstStride), loop2SrcStride(loop2SrcStride), loop2DstStride(loop2DstStride) {}
+    void pack_() const { emu::packAll("LoopModeParams", loop1Size, loop2Size, loop1SrcStride, loop1DstStride, loop2SrcStride, loop2DstStride); }
+};
+struct UnaryRepeatParams {
+    uint16_t dstBlkStride = uint16_t(1);
+    uint16_t srcBlkStride = uint16_t(1);
+    uint8_t dstRepStride = uint8_t(8);
+    uint8_t srcRepStride = uint8_t(8);
+    constexpr UnaryRepeatParams() {}
+    constexpr UnaryRepeatParams(uint16_t dstBlkStride, uint16_t srcBlkStride, uint8_t dstRepStride, uint8_t srcRepStride)
+        : dstBlkStride(dstBlkStride), srcBlkStride(srcBlkStride), dstRepStride(dstRepStride), srcRepStride(srcRepStride) {}
+    void pack_() const { emu::packAll("UnaryRepeatParams", dstBlkStride, srcBlkStride, dstRepStride, srcRepStride); }
+};
+struct BinaryRepeatParams {
+    uint8_t dstBlkStride = uint8_t(1);
+    uint8_t src0BlkStride = uint8_t(1);
+    uint8_t src1BlkStride = uint8_t(1);
+    uint8_t dstRepStride = uint8_t(8);
+    uint8_t src0RepStride = uint8_t(8);
+    uint8_t src1RepStride = uint8_t(8);
+    constexpr BinaryRepeatParams() {}
+    constexpr BinaryRepeatParams(uint8_t dstBlkStride, uint8_t src0BlkStride, uint8_t src1BlkStride, uint8_t dstRepStride, uint8_t src0RepStride, uint8_t src1RepStride)
+        : dstBlkStride(dstBlkStride), src0BlkStride(src0BlkStride), src1BlkStride(src1BlkStride), dstRepStride(dstRepStride), src0RepStride(src0RepStride), src1RepStride(src1RepStride) {}
+    void pack_() const { emu::packAll("BinaryRepeatParams", dstBlkStride, src0BlkStride, src1BlkStride, dstRepStride, src0RepStride, src1RepStride); }
+};
+struct CopyRepeatParams {
+    uint16_t dstStride = uint16_t(0);
+    uint16_t srcStride = uint16_t(0);
+    uint16_t dstRepeatSize = uint16_t(8);
+    uint16_t srcRepeatSize = uint16_t(8);
+    constexpr CopyRepeatParams() {}
+    constexpr CopyRepeatParams(uint16_t dstStride, uint16_t srcStride, uint16_t dstRepeatSize, uint16_t srcRepeatSize)
+        : dstStride(dstStride), srcStride(srcStride), dstRepeatSize(dstRepeatSize), srcRepeatSize(srcRepeatSize) {}
+    void pack_() const { emu::packAll("CopyRepeatParams", dstStride, srcStride, dstRepeatSize, srcRepeatSize); }
+};
+struct BrcbRepeatParams {
+    uint16_t dstBlkStride = uint16_t(1);
+    uint16_t dstRepStride = uint16_t(8);
+    constexpr BrcbRepeatParams() {}
+    constexpr BrcbRepeatParams(uint16_t dstBlkStride, uint16_t dstRepStride)
+        : dstBlkStride(dstBlkStride), dstRepStride(dstRepStride) {}
+    void pack_() const { emu::packAll("BrcbRepeatParams", dstBlkStride, dstRepStride); }
+};
+struct GatherMaskParams {
+    uint8_t src0BlockStride = uint8_t(1);
+    uint16_t repeatTimes = uint16_t(0);
+    uint16_t src0RepeatStride = uint16_t(8);
+    uint8_t src1RepeatStride = uint8_t(8);
+    constexpr GatherMaskParams() {}
+    constexpr GatherMaskParams(uint8_t src0BlockStride, uint16_t repeatTimes, uint16_t src0RepeatStride, uint8_t src1RepeatStride)
+        : src0BlockStride(src0BlockStride), repeatTimes(repeatTimes), src0RepeatStride(src0RepeatStride), src1RepeatStride(src1RepeatStride) {}
+    void pack_() const { emu::packAll("GatherMaskParams", src0BlockStride, repeatTimes, src0RepeatStride, src1RepeatStride); }
+};
+
+namespace Reg {
+enum class MaskPattern {
+    ALL = 0,
+    VL1 = 1,
+    VL2 = 2,
+    VL3 = 3,
+    VL4 = 4,
+    VL8 = 5,
+    VL16 = 6,
+    VL32 = 7,
+    VL64 = 8,
+    VL128 = 9,
+    M3 = 10,
+    M4 = 11,
+    H = 12,
+    Q = 13,
+    ALLF = 15,
+};
+constexpr const char* enumName(MaskPattern) { return "MaskPattern"; }
+enum class MaskMergeMode {
+    UNKNOWN = 0,
+    MERGING = 1,
+    ZEROING = 2,
+};
+constexpr const char* enumName(MaskMergeMode) { return "MaskMergeMode"; }
+enum class RegLayout {
+    UNKNOWN = -1,
+    ZERO = 0,
+    ONE = 1,
+    TWO = 2,
+    THREE = 3,
+};
+constexpr const char* enumName(RegLayout) { return "RegLayout"; }
+enum class SatMode {
+    UNKNOWN = -1,
+    NO_SAT = 0,
+    SAT = 1,
+};
+constexpr const char* enumName(SatMode) { return "SatMode"; }
+enum class IndexOrder {
+    INCREASE_ORDER = 0,
+    DECREASE_ORDER = 1,
+};
+constexpr const char* enumName(IndexOrder) { return "IndexOrder"; }
+enum class MemType {
+    VEC_STORE = 0,
+    VEC_LOAD = 1,
+    SCALAR_STORE = 2,
+    SCALAR_LOAD = 3,
+    VEC_ALL = 4,
+    SCALAR_ALL = 5,
+};
+constexpr const char* enumName(MemType) { return "MemType"; }
+enum class LoadDist {
+    DIST_NORM = 0,
+    DIST_BRC_B8 = 1,
+    DIST_BRC_B16 = 2,
+    DIST_BRC_B32 = 3,
+    DIST_US_B8 = 6,
+    DIST_US_B16 = 7,
+    DIST_DS_B8 = 8,
+    DIST_DS_B16 = 9,
+    DIST_DINTLV_B8 = 11,
+    DIST_DINTLV_B16 = 12,
+    DIST_UNPACK_B8 = 13,
+    DIST_UNPACK_B16 = 14,
+    DIST_BLK = 15,
+    DIST_E2B_B16 = 16,
+    DIST_E2B_B32 = 17,
+    DIST_UNPACK_B32 = 18,
+    DIST_DINTLV_B32 = 19,
+    DIST_UNPACK4_B8 = 20,
+};
+constexpr const char* enumName(LoadDist) { return "LoadDist"; }
+enum class StoreDist {
+    DIST_NORM_B8 = 0,
+    DIST_NORM_B16 = 1,
+    DIST_NORM_B32 = 2,
+    DIST_FIRST_ELEMENT_B8 = 3,
+    DIST_FIRST_ELEMENT_B16 = 4,
+    DIST_FIRST_ELEMENT_B32 = 5,
+    DIST_PACK_B16 = 6,
+    DIST_PACK_B32 = 7,
+    DIST_INTLV_B8 = 8,
+    DIST_INTLV_B16 = 9,
+    DIST_PACK_B64 = 10,
+    DIST_INTLV_B32 = 11,
+    DIST_PACK4_B32 = 12,
+    DIST_NORM = 16,
+};
+constexpr const char* enumName(StoreDist) { return "StoreDist"; }
+}
+
+} // namespace AscendC
+
+#define EMU_VECTOR_ROWS \
+    EMU_UNARY(Abs, "abs") \
+    EMU_UNARY(Exp, "exp") \
+    EMU_UNARY(Ln, "ln") \
+    EMU_UNARY(Neg, "neg") \
+    EMU_UNARY(Not, "not_") \
+    EMU_UNARY(Reciprocal, "reciprocal") \
+    EMU_UNARY(Relu, "relu") \
+    EMU_UNARY(Rsqrt, "rsqrt") \
+    EMU_UNARY(Sqrt, "sqrt") \
+    EMU_BINARY(Add, "add") \
+    EMU_BINARY(Sub, "sub") \
+    EMU_BINARY(Mul, "mul") \
+    EMU_BINARY(Div, "div") \
+    EMU_BINARY(Max, "max") \
+    EMU_BINARY(Min, "min") \
+    EMU_BINARY(And, "and_") \
+    EMU_BINARY(Or, "or_") \
+    EMU_BINARY(AddRelu, "add_relu") \
+    EMU_BINARY(SubRelu, "sub_relu") \
+    EMU_WIDENING_BINARY(MulAddDst, "mul_add_dst") \
+    EMU_BINARY(FusedMulAdd, "fused_mul_add") \
+    EMU_BINARY(MulAddRelu, "mul_add_relu") \
+    EMU_WITH_SCALAR(Adds, "adds") \
+    EMU_WITH_SCALAR(Subs, "subs") \
+    EMU_WITH_SCALAR(Muls, "muls") \
+    EMU_WITH_SCALAR(Divs, "divs") \
+    EMU_WITH_SCALAR(Maxs, "maxs") \
+    EMU_WITH_SCALAR(Mins, "mins") \
+    EMU_WITH_SCALAR(LeakyRelu, "leaky_relu") \
+    EMU_WITH_SCALAR(ShiftLeft, "shift_left") \
+    EMU_WITH_SCALAR(ShiftRight, "shift_right") \
+    EMU_WIDENING_WITH_SCALAR(Axpy, "axpy") \
+
+#define EMU_REG_ROWS \
+    EMU_REG_UNARY(Abs, "reg.abs") \
+    EMU_REG_UNARY(Exp, "reg.exp") \
+    EMU_REG_UNARY(Ln, "reg.ln") \
+    EMU_REG_UNARY(Log, "reg.log") \
+    EMU_REG_UNARY(Log2, "reg.log2") \
+    EMU_REG_UNARY(Log10, "reg.log10") \
+    EMU_REG_UNARY(Neg, "reg.neg") \
+    EMU_REG_UNARY(Not, "reg.not_") \
+    EMU_REG_UNARY(Relu, "reg.relu") \
+    EMU_REG_UNARY(Sqrt, "reg.sqrt") \
+    EMU_REG_BINARY(Add, "reg.add") \
+    EMU_REG_BINARY(Sub, "reg.sub") \
+    EMU_REG_BINARY(Mul, "reg.mul") \
+    EMU_REG_BINARY(Div, "reg.div") \
+    EMU_REG_BINARY(Max, "reg.max") \
+    EMU_REG_BINARY(Min, "reg.min") \
+    EMU_REG_BINARY(And, "reg.and_") \
+    EMU_REG_BINARY(Or, "reg.or_") \
+    EMU_REG_BINARY(Xor, "reg.xor") \
+    EMU_REG_BINARY(AbsSub, "reg.abs_sub") \
+    EMU_REG_BINARY(MulAddDst, "reg.mul_add_dst") \
+    EMU_REG_BINARY(MulDstAdd, "reg.mul_dst_add") \
+    EMU_REG_WITH_SCALAR(Adds, "reg.adds") \
+    EMU_REG_WITH_SCALAR(Muls, "reg.muls") \
+    EMU_REG_WITH_SCALAR(Maxs, "reg.maxs") \
+    EMU_REG_WITH_SCALAR(Mins, "reg.mins") \
+    EMU_REG_WITH_SCALAR(LeakyRelu, "reg.leaky_relu") \
+    EMU_REG_WITH_SCALAR(ShiftLefts, "reg.shift_lefts") \
+    EMU_REG_WITH_SCALAR(ShiftRights, "reg.shift_rights") \
+    EMU_REG_WITH_SCALAR(Axpy, "reg.axpy") \

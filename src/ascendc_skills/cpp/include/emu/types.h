@@ -1,0 +1,113 @@
+// Qualifiers, element types and constants.
+#pragma once
+
+#include "wire.h"
+
+// cpp/rewrite.py reads the __emu_ markers, and then removes them.
+#define __global__ __emu_global__
+#define __vector__ __emu_vector__
+#define __cube__ __emu_cube__
+#define __mix__(cubes, vectors) __emu_mix__(cubes, vectors)
+#define KERNEL_TASK_TYPE_DEFAULT(type) __emu_task__(type)
+#define __simd_vf__ __emu_vf__
+#define __aicore__
+#define __host_aicore__
+#define __host__
+#define __simd_callee__
+#define __schedmode__(mode)
+#define __gm__
+#define __ubuf__
+#define __local_mem__
+#define __cbuf__
+#define __BLOCK_LOCAL__
+#define GM_ADDR uint8_t*
+#define ASCEND_IS_AIC (::emu::self.isCube != 0)
+#define ASCEND_IS_AIV (::emu::self.isCube == 0)
+#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
+#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
+#define likely(condition) (condition)
+#define unlikely(condition) (condition)
+#define REGISTER_TILING_DEFAULT(type) using EmuTiling = type
+#define GET_TILING_DATA_WITH_STRUCT(type, name, address) type name = *reinterpret_cast<const type*>(address)
+#define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(EmuTiling, name, address)
+
+namespace emu {
+
+float widen(uint16_t bits, int exponentBits);
+
+// A 16-bit float. The host compiler need not have one, so this stores the bits and computes in float.
+template <int exponentBits>
+struct Float16 {
+    uint16_t bits;
+    Float16() = default;
+    template <typename T, std::enable_if_t<std::is_convertible_v<T, double>, int> = 0>
+    constexpr Float16(const T& value) : bits(round(static_cast<double>(value))) {}
+    operator float() const { return widen(bits, exponentBits); }
+    void pack_() const { put(static_cast<double>(widen(bits, exponentBits))); }
+    constexpr Float16 operator-() const
+    {
+        Float16 negated = *this;
+        negated.bits ^= 0x8000;
+        return negated;
+    }
+#define EMU_OPERATOR(op)                                                                   \
+    template <typename T, std::enable_if_t<std::is_same_v<T, Float16>, int> = 0>           \
+    Float16 operator op(T other) const { return float(*this) op float(other); }            \
+    Float16& operator op##=(Float16 other) { return *this = float(*this) op float(other); }
+    EMU_OPERATOR(+) EMU_OPERATOR(-) EMU_OPERATOR(*) EMU_OPERATOR(/)
+#undef EMU_OPERATOR
+
+private:
+    // To nearest, ties to even. It is constexpr because kernels declare half constants.
+    static constexpr uint16_t round(double value)
+    {
+        constexpr int fraction = 15 - exponentBits, one = 1 << fraction, infinity = 0x7FFF >> fraction << fraction;
+        if (value != value) {
+            return 0x7FFF;
+        }
+        const int sign = __builtin_copysign(1.0, value) < 0 ? 0x8000 : 0;
+        double steps = __builtin_fabs(value) > 1e39 ? 1e39 : __builtin_fabs(value); // counted in the last place
+        steps *= exponentBits == 5 ? 0x1p24 : 0x1p133;
+        int exponent = 0;
+        for (; steps >= 2 * one; steps /= 2) {
+            ++exponent;
+        }
+        int whole = static_cast<int>(steps);
+        whole += steps - whole > 0.5 || (steps - whole == 0.5 && whole % 2 == 1);
+        return sign | (exponent * one + whole < infinity ? exponent * one + whole : infinity);
+    }
+};
+
+} // namespace emu
+
+using half = emu::Float16<5>;
+using bfloat16_t = emu::Float16<8>;
+
+enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+inline const int64_t& block_idx = emu::self.block;
+inline const int64_t& block_num = emu::self.blocks;
+
+namespace AscendC {
+
+using TEventID = int8_t;
+constexpr int32_t AIC = 1, AIV = 2;
+constexpr uint16_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, BLOCK_CUBE = 16;
+constexpr uint8_t DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8, MAX_REPEAT_TIMES = 255;
+constexpr uint64_t MASK_PLACEHOLDER = 0;
+
+template <typename T, typename U>
+using IsSameType = std::is_same<T, U>;
+namespace Std {
+using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::is_same, std::is_same_v;
+}
+
+constexpr uint32_t GetVecLen() { return 256; }
+constexpr int16_t GetDataBlockSizeInBytes() { return 32; }
+constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
+constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
+inline float ToFloat(const bfloat16_t& value) { return value; }
+inline bfloat16_t ToBfloat16(const float& value) { return value; }
+
+} // namespace AscendC
+
+#define g_coreType (::emu::self.isCube ? ::AscendC::AIC : ::AscendC::AIV)

@@ -1,0 +1,9 @@
+// Ascend C for the emulator. These headers only pack each call's arguments; what a call means is in npu/.
+#pragma once
+
+#include "emu/copies.h"
+#include "emu/system.h"
+#include "emu/vector.h"
+#if __NPU_ARCH__ == 3510
+#include "emu/reg.h"
+#endif

@@ -1,0 +1,441 @@
+// Linked into every compiled program: the channel to the emulator, a process for each core, and device memory.
+//
+// Only one process runs at a time. It writes a line of JSON records to the emulator and sleeps until SIGUSR1 says that
+// the answer is in the mailbox. The other ends are cpp/process.py, session.py and calls.py.
+#include <execinfo.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "emu/harness.h"
+
+extern "C" void* __real_memcpy(void*, const void*, size_t);
+extern "C" void* __real_memmove(void*, const void*, size_t);
+extern "C" void* __real_memset(void*, int, size_t);
+extern "C" char __executable_start, etext;
+
+namespace emu {
+
+Identity self;
+
+namespace {
+
+constexpr int LEFT = 77;               // the exit status of a core that ran to its end
+constexpr size_t BATCH = 48 << 10;     // bytes of records to collect before the emulator must take them
+constexpr size_t UB_SLOT = 256 << 10;
+constexpr size_t WINDOW = 4 * UB_SLOT; // each buffer's pointers lie in a view of UB of their own, which names the buffer
+constexpr size_t WINDOWS = 1024;
+
+int channel, arenaFile;
+char* arena;
+size_t arenaSize;
+int64_t* mailbox; // whether a pipe of this core is parked, then the answer
+bool isCore, unanswered, parked;
+int64_t ubOffset, objects;
+char* windows;
+int64_t windowBuffer[WINDOWS];
+size_t windowCount;
+
+char text[BATCH + (32 << 10)];
+char *cursor = text, *complete = text;
+
+// Scalar accesses to adjacent elements from one place, which go out as one record.
+struct Run {
+    At at;
+    const void* base; // null in UB
+    int64_t buffer, end, lo, hi;
+    const char* dtype;
+    size_t size;
+    bool write;
+} runs[8];
+int runCount;
+
+void write(const char* characters)
+{
+    while (*characters) {
+        *cursor++ = *characters++;
+    }
+}
+
+void number(unsigned long long value, bool negative = false)
+{
+    char digits[24], *first = digits + 23;
+    *first = 0;
+    do {
+        *--first = '0' + value % 10;
+    } while (value /= 10);
+    write(negative ? "-" : "");
+    write(first);
+}
+
+void integer(long long value) { number(value < 0 ? 0ULL - value : value, value < 0); }
+
+bool inArena(const void* address) { return static_cast<size_t>(static_cast<const char*>(address) - arena) < arenaSize; }
+bool inWindows(const void* address)
+{
+    return windows && static_cast<size_t>(static_cast<const char*>(address) - windows) < WINDOWS * WINDOW;
+}
+int64_t offsetOf(const void* address) { return inArena(address) ? static_cast<const char*>(address) - arena : -1; }
+
+Local fromWindow(const void* address)
+{
+    const size_t offset = static_cast<const char*>(address) - windows;
+    return {offset / WINDOW < windowCount ? windowBuffer[offset / WINDOW] : -1, int64_t(offset % WINDOW - UB_SLOT), -1};
+}
+
+void send()
+{
+    *text = '[';
+    write("]\n");
+    for (const char* next = text; next < cursor;) {
+        const ssize_t written = ::write(channel, next, cursor - next);
+        if (written < 0) {
+            _exit(1);
+        }
+        next += written;
+    }
+    cursor = complete = text;
+}
+
+// A file goes by its address, and is named once. A null file stands for the machine address in `line`.
+void start(const char* name, At at)
+{
+    static const char* named[64];
+    const char*& slot = named[reinterpret_cast<size_t>(at.file) % 61];
+    if (at.file && slot != at.file) {
+        slot = at.file;
+        write(",[\"file\",0,0,");
+        number(reinterpret_cast<size_t>(at.file));
+        for (const char* byte = at.file; *byte; ++byte) {
+            put(static_cast<unsigned long long>(static_cast<unsigned char>(*byte)));
+        }
+        write("]");
+    }
+    write(",[\""), write(name), write("\","), number(reinterpret_cast<size_t>(at.file)), write(","), integer(at.line);
+}
+
+// Reads go first. A read of bytes that an open run has written closes the runs before it joins one.
+void closeRuns()
+{
+    for (int pass = 0; pass < 2; ++pass) {
+        for (const Run* run = runs; run < runs + runCount; ++run) {
+            if (run->write == pass) {
+                start("scalar", run->at);
+                run->base ? putGlobal({run->base, run->lo}, run->dtype) : putLocal({run->buffer, run->lo, run->end}, run->dtype);
+                pack(run->write), pack((run->hi - run->lo) / run->size), write("]");
+            }
+        }
+    }
+    runCount = 0;
+    complete = cursor;
+}
+
+[[noreturn]] void reportSignal(const char* name, int signal)
+{
+    void* frames[32];
+    const int depth = backtrace(frames, 32);
+    cursor = complete;
+    closeRuns();
+    start(name, At(nullptr, 0)), pack(signal);
+    for (int i = 0; i < depth; ++i) {
+        if (frames[i] >= &__executable_start && frames[i] < &etext) {
+            pack(reinterpret_cast<size_t>(frames[i]));
+        }
+    }
+    write("]"), send();
+    _exit(1);
+}
+
+const int64_t* await()
+{
+    sigset_t wanted;
+    sigemptyset(&wanted), sigaddset(&wanted, SIGUSR1);
+    while (sigwaitinfo(&wanted, nullptr) < 0) {}
+    unanswered = false;
+    parked = mailbox[0];
+    return mailbox + 1;
+}
+
+const int64_t* exchange() { return send(), await(); }
+
+// Tells the emulator of a scalar access. Afterwards, memory is as all the calls before it left it.
+void note(const Run& access, bool suspect)
+{
+    Run* joined = nullptr;
+    for (Run* run = runs; run < runs + runCount; ++run) {
+        const bool sameMemory = !run->base == !access.base;
+        const int64_t shift = static_cast<const char*>(run->base) - static_cast<const char*>(access.base);
+        if (run->write && !access.write && sameMemory && access.lo < run->hi + shift && run->lo + shift < access.hi) {
+            closeRuns(), joined = nullptr;
+        } else if (run->at.line == access.at.line && run->at.file == access.at.file && run->write == access.write &&
+                   run->base == access.base && run->buffer == access.buffer && run->dtype == access.dtype &&
+                   run->end == access.end && run->lo <= access.lo && access.lo <= run->hi &&
+                   (access.lo - run->lo) % access.size == 0) {
+            joined = run;
+        }
+    }
+    if (joined) {
+        joined->hi = joined->hi < access.hi ? access.hi : joined->hi;
+    } else {
+        if (runCount == sizeof(runs) / sizeof(*runs)) {
+            closeRuns();
+        }
+        runs[runCount++] = access;
+    }
+    if (unanswered || parked || suspect || cursor - text > int64_t{BATCH}) {
+        closeRuns(), exchange();
+    }
+}
+
+// A raw pointer's load or store, as the sanitizer's hooks see it.
+void rawAccess(const void* address, size_t size, bool write, void* from)
+{
+    const At at(nullptr, static_cast<int>(reinterpret_cast<size_t>(from) - 1));
+    const size_t item = size == 2 || size == 4 || size == 8 ? size : 1;
+    const char* dtype = item == 1 ? "u8" : item == 2 ? "u16" : item == 4 ? "u32" : "u64";
+    if (!size) {
+        return;
+    } else if (!isCore) {
+        ask(at, "host_access");
+    } else if (inArena(address)) {
+        const int64_t offset = offsetOf(address), base = offset & ~0xFFFLL; // near enough to name the allocation
+        note({at, arena + base, 0, 0, offset - base, int64_t(offset - base + size), dtype, item, write}, false);
+    } else {
+        const Local local = fromWindow(address);
+        const int64_t hi = local.address + size;
+        note({at, nullptr, local.buffer, -1, local.address, hi, dtype, item, write}, local.address < 0 || hi > int64_t{UB_SLOT});
+    }
+}
+
+inline void hook(const void* address, size_t size, bool write, void* from)
+{
+    if (inArena(address) || inWindows(address)) {
+        rawAccess(address, size, write, from);
+    }
+}
+
+void transfer(char* memory, void* value, size_t size, bool write)
+{
+    write ? __real_memcpy(memory, value, size) : __real_memcpy(value, memory, size);
+}
+
+__attribute__((constructor(101))) void connect()
+{
+    char* setting = getenv("ASCENDC_SKILLS_CHANNEL");
+    channel = strtol(setting, &setting, 10), arenaFile = strtol(setting, &setting, 10), arenaSize = strtoll(setting, 0, 10);
+    arena = static_cast<char*>(mmap(nullptr, arenaSize, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, arenaFile, 0));
+    mailbox = reinterpret_cast<int64_t*>(arena);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setvbuf(stdout, nullptr, _IOLBF, 1 << 16);
+
+    static char stack[1 << 17];
+    const stack_t spare{stack, 0, sizeof(stack)};
+    sigaltstack(&spare, nullptr);
+    struct sigaction action = {};
+    action.sa_flags = SA_ONSTACK;
+    action.sa_handler = [](int signal) { reportSignal("signal", signal); };
+    static constexpr int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGXCPU, SIGXFSZ};
+    for (int signal : fatal) {
+        sigaction(signal, &action, nullptr);
+    }
+    sigset_t held;
+    sigemptyset(&held), sigaddset(&held, SIGUSR1);
+    sigprocmask(SIG_BLOCK, &held, nullptr);
+}
+
+} // namespace
+
+void begin(const char* name, At at)
+{
+    if (runCount) {
+        closeRuns();
+    }
+    start(name, at);
+}
+
+void end()
+{
+    write("]");
+    complete = cursor;
+    unanswered = true;
+    if (cursor - text > int64_t{BATCH}) {
+        exchange();
+    }
+}
+
+const int64_t* ask() { return write("]"), exchange(); }
+void open(const char* type) { write(",[\""), write(type), write("\""); }
+void close() { write("]"); }
+void put(long long value) { write(","), integer(value); }
+void put(unsigned long long value) { write(","), number(value); }
+void put(std::nullptr_t) { write(",null"); }
+void put(double value)
+{
+    long long bits;
+    __real_memcpy(&bits, &value, sizeof(bits));
+    putText('F', "", bits);
+}
+
+void putText(char tag, const char* words, long long value)
+{
+    write(",\""), *cursor++ = tag, write(words), write(" "), integer(value), write("\"");
+}
+
+void putTensor(const char* tag, const char* dtype, int64_t a, int64_t b, int64_t c)
+{
+    write(tag), write(dtype), write(" "), integer(a), write(" "), integer(b), write(" "), integer(c), write("\"");
+}
+void putLocal(const Local& tensor, const char* dtype) { putTensor(",\"L", dtype, tensor.buffer, tensor.address, tensor.end); }
+void putGlobal(const Global& tensor, const char* dtype) { putTensor(",\"G", dtype, offsetOf(tensor.base), tensor.offset, 0); }
+void putPointer(const void* ub, const char* dtype) { putLocal(inWindows(ub) ? fromWindow(ub) : Local{}, dtype); }
+
+void pack(Bits mask)
+{
+    mask.set ? packAll("", mask.words[0], mask.count > 1 ? mask.words[1] : 0) : put(nullptr);
+}
+
+int64_t newObject() { return ++objects; }
+
+void* pointerTo(const Local& tensor)
+{
+    size_t index = 0;
+    while (index < windowCount && windowBuffer[index] != tensor.buffer) {
+        ++index;
+    }
+    if (index == WINDOWS) {
+        ask(At(nullptr, 0), "too_many_pointers");
+    }
+    if (!windows) {
+        windows = static_cast<char*>(mmap(nullptr, WINDOWS * WINDOW, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    }
+    char* const ub = windows + index * WINDOW + UB_SLOT;
+    if (index == windowCount) {
+        windowBuffer[windowCount++] = tensor.buffer;
+        mmap(ub, UB_SLOT, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, arenaFile, ubOffset);
+    }
+    return ub + tensor.address;
+}
+
+void access(const Local& tensor, const char* dtype, int64_t offset, size_t size, void* value, bool write, At at)
+{
+    const int64_t lo = tensor.address + offset, hi = lo + size;
+    note({at, nullptr, tensor.buffer, tensor.end, lo, hi, dtype, size, write}, hi > tensor.end || hi > int64_t{UB_SLOT});
+    transfer(arena + ubOffset + lo, value, size, write);
+}
+
+void access(const Global& tensor, const char* dtype, int64_t offset, size_t size, void* value, bool write, At at)
+{
+    const int64_t lo = tensor.offset + offset;
+    const void* const base = inArena(tensor.base) ? tensor.base : arena; // no allocation lies at the arena's start
+    char* const address = arena + offsetOf(base) + lo;
+    note({at, base, 0, 0, lo, int64_t(lo + size), dtype, size, write}, base == arena || !inArena(address));
+    transfer(address, value, size, write);
+}
+
+bool fork(Mix mix, uint32_t blocks, At at)
+{
+    // A core that is killed outright cannot say so itself.
+    struct sigaction action = {}, before;
+    action.sa_handler = [](int) {
+        for (int status; waitpid(-1, &status, WNOHANG) > 0;) {
+            if (!WIFEXITED(status) || WEXITSTATUS(status) != LEFT) {
+                reportSignal("core_died", WIFSIGNALED(status) ? WTERMSIG(status) : 0);
+            }
+        }
+    };
+    sigaction(SIGCHLD, &action, &before);
+    fflush(nullptr);
+    const int64_t* order = ask(at, "launch", mix.cubes, mix.vectors, mix.linked, blocks);
+    for (; order[0]; order = await()) {
+        self = {order[1], order[2], order[3], order[4], order[5]}, ubOffset = order[6];
+        const pid_t child = ::fork();
+        if (child == 0) {
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            ask(at, "started", getpid());
+            return isCore = true;
+        } else if (child < 0) {
+            reportSignal("core_died", 0);
+        }
+    }
+    sigaction(SIGCHLD, &before, nullptr);
+    while (waitpid(-1, nullptr, WNOHANG) > 0) {}
+    return false;
+}
+
+void leave()
+{
+    fflush(nullptr);
+    begin("leave", At(nullptr, 0)), write("]"), send();
+    _exit(LEFT);
+}
+
+const Value* nextEntry() { return reinterpret_cast<const Value*>(ask(At(nullptr, 0), "next_entry")); }
+void* devicePointer(int64_t offset) { return offset ? arena + offset : nullptr; }
+
+float widen(uint16_t bits, int exponentBits)
+{
+    const int fractionBits = 15 - exponentBits, top = (1 << exponentBits) - 1;
+    const int exponent = (bits >> fractionBits) & top, fraction = bits & ((1 << fractionBits) - 1);
+    const float size = exponent == top ? (fraction ? __builtin_nanf("") : __builtin_inff())
+                                       : __builtin_ldexpf(fraction + (exponent ? 1 << fractionBits : 0),
+                                                          (exponent ? exponent : 1) - top / 2 - fractionBits);
+    return bits & 0x8000 ? -size : size;
+}
+
+} // namespace emu
+
+aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy, emu::At at)
+{
+    return size ? (*pointer = emu::devicePointer(*emu::ask(at, "malloc", size)), ACL_SUCCESS) : ACL_ERROR_INVALID_PARAM;
+}
+
+aclError aclrtFree(void* pointer, emu::At at) { return *emu::ask(at, "free", emu::offsetOf(pointer)); }
+aclError aclrtMallocHost(void** pointer, size_t size) { return (*pointer = malloc(size)) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM; }
+aclError aclrtFreeHost(void* pointer) { return free(pointer), ACL_SUCCESS; }
+
+aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind, emu::At at)
+{
+    if (count > room) {
+        return ACL_ERROR_INVALID_PARAM;
+    }
+    emu::ask(at, "memcpy", emu::offsetOf(dst), emu::offsetOf(src), count);
+    return __real_memmove(dst, src, count), ACL_SUCCESS;
+}
+
+aclError aclrtMemset(void* dst, size_t room, int32_t value, size_t count, emu::At at)
+{
+    if (count > room) {
+        return ACL_ERROR_INVALID_PARAM;
+    }
+    emu::ask(at, "memcpy", emu::offsetOf(dst), -1, count);
+    return __real_memset(dst, value, count), ACL_SUCCESS;
+}
+
+// The program is built with the sanitizer's outlined checks, which call these before each load and store.
+#define EMU_FROM __builtin_return_address(0)
+#define EMU_HOOKS(size)                                                                     \
+    void __asan_load##size##_noabort(void* at) { emu::hook(at, size, false, EMU_FROM); }    \
+    void __asan_store##size##_noabort(void* at) { emu::hook(at, size, true, EMU_FROM); }
+#define EMU_WRAP_COPY(name)                                                                 \
+    void* __wrap_##name(void* dst, const void* src, size_t size)                            \
+    {                                                                                       \
+        emu::hook(src, size, false, EMU_FROM), emu::hook(dst, size, true, EMU_FROM);        \
+        return __real_##name(dst, src, size);                                               \
+    }
+extern "C" {
+EMU_HOOKS(1) EMU_HOOKS(2) EMU_HOOKS(4) EMU_HOOKS(8) EMU_HOOKS(16)
+EMU_WRAP_COPY(memcpy) EMU_WRAP_COPY(memmove)
+void __asan_loadN_noabort(void* at, size_t size) { emu::hook(at, size, false, EMU_FROM); }
+void __asan_storeN_noabort(void* at, size_t size) { emu::hook(at, size, true, EMU_FROM); }
+void* __wrap_memset(void* dst, int value, size_t size)
+{
+    return emu::hook(dst, size, true, EMU_FROM), __real_memset(dst, value, size);
+}
+void __asan_handle_no_return() {}
+void __asan_before_dynamic_init(const char*) {}
+void __asan_after_dynamic_init() {}
+}

@@ -1,0 +1,98 @@
+"""Writes include/emu/tables.h from the emulator's tables: `python -m ascendc_skills.cpp.tables`."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from types import ModuleType
+from typing import Any
+
+from ascendc_skills import npu
+from ascendc_skills.cpp.compiler import INCLUDE
+from ascendc_skills.npu import dtypes, enums, params
+from ascendc_skills.npu.ops import arithmetic, elementwise
+from ascendc_skills.npu.reg import compute
+from ascendc_skills.npu.reg import enums as reg_enums
+
+HEADER = INCLUDE / "emu" / "tables.h"
+_ALIASES = {"DataCopyParams": {"srcStride": "srcGap", "dstStride": "dstGap"}}  # the vendor's newer names
+
+
+def _defined_in(module: ModuleType, base: type) -> list[Any]:
+    kinds = [value for value in vars(module).values() if isinstance(value, type) and issubclass(value, base)]
+    return [kind for kind in kinds if kind.__module__ == module.__name__]
+
+
+def _enum(kind: type[IntEnum], name: str = "", prefix: str = "") -> Iterator[str]:
+    """With a `name`, a plain enum whose members have a prefix."""
+    yield f"enum {name or f'class {kind.__name__}'} {{"
+    yield from (f"    {prefix}{member.name} = {member.value}," for member in kind)
+    yield "};"
+    yield f'constexpr const char* enumName({name or kind.__name__}) {{ return "{kind.__name__}"; }}'
+
+
+def _struct(struct: Any) -> Iterator[str]:
+    """A struct with defaults and a constructor, as the vendor's have. A field of no fixed type makes it a template."""
+    name, fields = struct.__name__, {}
+    for field, kind in params.field_types(struct).items():
+        default = struct._field_defaults[field]
+        if isinstance(kind, params.Width):
+            c_type = f"ByChip<{kind.c_type}, {kind.on_3510}>" if kind.on_3510 else kind.c_type
+        else:
+            c_type = "T" if kind is Any else kind.__name__
+        fields[params.camel_case(field)] = c_type, int(default)
+    if any(c_type == "T" for c_type, _ in fields.values()):
+        yield "template <typename T>"
+    yield f"struct {name} {{"
+    for field, (c_type, default) in fields.items():
+        declaration = f"{c_type} {field} = {c_type}({default});"
+        alias = _ALIASES.get(name, {}).get(field)
+        yield f"    union {{ {declaration} {c_type} {alias}; }};" if alias else f"    {declaration}"
+    yield f"    constexpr {name}() {{}}"
+    for given in params.CONSTRUCTORS.get(struct, [struct._fields]):
+        names = list(map(params.camel_case, given))
+        yield f"    constexpr {name}({', '.join(f'{fields[field][0]} {field}' for field in names)})"
+        yield f"        : {', '.join(f'{field}({field})' for field in fields if field in names)} {{}}"
+    yield f'    void pack_() const {{ emu::packAll("{name}", {", ".join(fields)}); }}'
+    yield "};"
+
+
+def _rows(macro: str, prefix: str, module: ModuleType, rows: dict[str, elementwise.Row]) -> Iterator[str]:
+    calls = {name.replace("_", "").lower(): name for name in vars(module)}
+    yield f"#define {macro} \\"
+    for name, row in rows.items():
+        if name != "Copy":  # it has a parameter struct of its own
+            form = "WITH_SCALAR" if row.scalar else "UNARY" if row.sources == 1 else "BINARY"
+            kind = "REG_" if prefix else "WIDENING_" * row.widens
+            yield f'    EMU_{kind}{form}({name}, "{prefix}{calls[name.lower()]}") \\'
+    yield ""
+
+
+def _lines() -> Iterator[str]:
+    yield "// Generated from the emulator's tables by `make refresh`. Do not edit."
+    yield '#pragma once\n\n#include "types.h"\n\nnamespace emu {'
+    for short, dtype in dtypes.BY_SHORT_NAME.items():
+        yield f'template <> inline constexpr const char* dtype<{dtypes.C_NAMES[dtype]}> = "{short}";'
+    yield "}\n"
+    yield from _enum(enums.Pipe, "pipe_t", "PIPE_")
+    yield "\nnamespace AscendC {\n"
+    yield "template <typename On2201, typename On3510>"
+    yield "using ByChip = std::conditional_t<__NPU_ARCH__ == 3510, On3510, On2201>;\n"
+    for kind in _defined_in(enums, IntEnum):
+        if kind is not enums.Pipe:
+            yield from _enum(kind)
+    for struct in _defined_in(params, tuple):
+        if struct is not params.Width:
+            yield from _struct(struct)
+    yield "\nnamespace Reg {"
+    for kind in _defined_in(reg_enums, IntEnum):
+        yield from _enum(kind)
+    yield "}\n\n} // namespace AscendC\n"
+    yield from _rows("EMU_VECTOR_ROWS", "", arithmetic, elementwise.ROWS)
+    yield from _rows("EMU_REG_ROWS", "reg.", npu.reg, compute.ROWS)
+
+
+def header() -> str:
+    return "\n".join(_lines())
+
+
+if __name__ == "__main__":
+    HEADER.write_text(header(), "utf-8")
