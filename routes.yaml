@@ -44,5 +44,68 @@ routes:
         page: skills/ascendc-performance/references/case-matmul-rows.md
       - when: You apply a causal mask to tiles of attention scores
         page: skills/ascendc-performance/references/case-causal-mask.md
+      - when: You need to know which pipe is the bottleneck, or to see a kernel as a timeline
+        page: skills/ascendc-performance/references/cost-model.md
+      - when: The same parameters or partial sums cross between GM and UB again and again
+        page: skills/ascendc-performance/references/ub-resident.md
+      - when: Two stages of a fused kernel do not fit UB side by side
+        page: skills/ascendc-performance/references/zone-reuse.md
+      - when: A vector instruction is slower than its size suggests, and you suspect UB banks
+        page: skills/ascendc-performance/references/bank-conflicts.md
+      - when: The operands of one instruction lie in the same banks
+        page: skills/ascendc-performance/references/bank-padding.md
+      - when: A strided read within UB conflicts with itself
+        page: skills/ascendc-performance/references/strided-write.md
+      - when: You permute the axes of a tensor, and must choose how
+        page: skills/ascendc-performance/references/transpose/strategies.md
+    ascendc-matmul-fusion:
+      - when: You must decide whether, and how, the work after a matmul can be fused with it
+        page: skills/ascendc-matmul-fusion/references/scenarios.md
+      - when: You write a matmul on the cube unit, or need its layouts and flags
+        page: skills/ascendc-matmul-fusion/references/cube-basics.md
+      - when: The matmul is batched or grouped, or has a bias
+        page: skills/ascendc-matmul-fusion/references/matmul-variants.md
+      - when: The cube core hands tiles to its vector cores, or the two hang or overrun each other
+        page: skills/ascendc-matmul-fusion/references/handshake.md
+      - when: You divide a tile between two vector cores, with odd or one-row tiles or idle cores
+        page: skills/ascendc-matmul-fusion/references/split-m.md
+      - when: A softmax over whole rows follows the matmul
+        page: skills/ascendc-matmul-fusion/references/softmax.md
+      - when: A maximum, minimum or sum over each row follows the matmul
+        page: skills/ascendc-matmul-fusion/references/reduce.md
+      - when: Elementwise work or a broadcast follows the matmul
+        page: skills/ascendc-matmul-fusion/references/elementwise.md
+      - when: A gated activation such as SwiGLU follows the matmul
+        page: skills/ascendc-matmul-fusion/references/glu.md
+      - when: Per-token quantisation follows the matmul, alone or after GLU or elementwise work
+        page: skills/ascendc-matmul-fusion/references/pertoken-quant.md
+      - when: The chip is 2201, which cannot pass a tile from L0C to UB
+        page: skills/ascendc-matmul-fusion/references/through-gm.md
+      - when: You build one of these epilogues into the Blaze library
+        page: skills/ascendc-matmul-fusion/references/blaze.md
+      - when: You must write the DESIGN and PLAN of a fused operator, or its validation matrix
+        page: skills/ascendc-matmul-fusion/references/design-and-plan.md
+    ascendc-paradigms:
+      - when: You have a spec.yaml, or must find which paradigm an operator belongs to
+        page: skills/ascendc-paradigms/references/common/routing.md
+      - when: Each output element depends on the input elements at the same index
+        page: skills/ascendc-paradigms/references/elementwise/patterns.md
+      - when: The inputs have different shapes that broadcast together
+        page: skills/ascendc-paradigms/references/broadcast/patterns.md
+      - when: The operator reduces over axes, as sum, mean, RMSNorm, LayerNorm and softmax do
+        page: skills/ascendc-paradigms/references/reduction/patterns.md
+      - when: The operator returns the index of a maximum or minimum
+        page: skills/ascendc-paradigms/references/argreduce/patterns.md
+      - when: You must find how many UB buffers a formula needs, and which flags
+        page: skills/ascendc-paradigms/references/common/buffer-plan.md
+      - when: No other page fits the operator
+        page: skills/ascendc-paradigms/references/common/general-method.md
+    ascendc-debugging:
+      - when: You have a kernel or a whole program, and want a verdict on it
+        page: skills/ascendc-debugging/references/verify.md
+      - when: A kernel hangs, varies from run to run, gives wrong values or NaN, or the device reports an error
+        page: skills/ascendc-debugging/references/symptoms.md
+      - when: You have a finding from verify, and need its meaning and repair
+        page: skills/ascendc-debugging/references/findings.md
   paradigms:
     Elementwise: [skills/ascendc-fundamentals/references/first-kernel.md]

@@ -84,16 +84,28 @@ class Mistake:
 
 
 @dataclass
+class Build:
+    """A C++ program around code that is no kernel. It includes that code by its path below skills/."""
+
+    name: str
+    code: str
+    _: KW_ONLY
+    error: str = ""  # what the compiler must say in refusing it
+    prints: str = ""  # otherwise, all that its `main` must print
+
+
+@dataclass
 class Check:
     """What a file under checks/, or a user's case file, assigns to the name `check`."""
 
-    case: Callable[..., Case]  # case(chip, rng, **shape)
+    case: Callable[..., Case] | None = None  # case(chip, rng, **shape); None if there are only builds
     shapes: Sequence[Shape] = ({},)
     _: KW_ONLY
     full: Sequence[Shape] = ()  # large shapes, run only with --full
     chips: Sequence[int] = tuple(CHIPS)
     mistakes: Sequence[Mistake] = ()
     claims: Sequence[Callable[[], str]] = ()  # each asserts something that the page says, and returns text to show
+    builds: Sequence[Build] = ()
     needs_auto_sync: bool = False  # otherwise every launch after the first runs with auto-sync off
 
 

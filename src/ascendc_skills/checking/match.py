@@ -56,7 +56,7 @@ def _strides(span: Span) -> str:
 def difference(python: Outcome, cpp: Outcome) -> str | None:
     """The first thing that differs between two traced runs of one case."""
     if not cpp.launches:
-        return "the C++ launches no kernel"
+        return "\n".join(["the C++ launches no kernel", *map(str, cpp.errors)])
     ours, theirs = python.launches[0], cpp.launches[0]
     if (ours.blocks, ours.mix) != (theirs.blocks, theirs.mix):
         return f"Python launches {ours.blocks} blocks of {ours.mix}, and C++ {theirs.blocks} blocks of {theirs.mix}"

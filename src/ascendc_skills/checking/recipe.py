@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
+from ascendc_skills.checking.builds import check_build
 from ascendc_skills.checking.case import Check, Mistake
 from ascendc_skills.checking.compiled import Compiled
 from ascendc_skills.checking.match import difference
@@ -83,7 +84,7 @@ def _establish(recipe: Recipe, check: Check, scope: Scope, result: Result) -> No
     if scope.shape is not None:
         shapes = [parse_shape(scope.shape, check.shapes)]
     cases = list(trials(check.case, shapes, result.chips))
-    whole = scope.shape is None and bool(cases)
+    whole = scope.shape is None and bool(result.chips)
     traced = []
     for trial in cases:
         result.cases += 1
@@ -93,10 +94,14 @@ def _establish(recipe: Recipe, check: Check, scope: Scope, result: Result) -> No
     provoked = [(mistake, provoke(recipe.path, check, mistake).trial) for mistake in check.mistakes if whole]
     result.mistakes = len(provoked)
     result.claims = len([_state(recipe, claim) for claim in check.claims if whole])
-    if recipe.asset and cases and find_compiler():
+    builds, asset = check.builds if whole else (), recipe.asset if cases else None
+    if (builds or asset) and find_compiler():
         result.cpp = "differs"
-        _match_asset(recipe.asset, check, list(zip(cases, traced, strict=True)), provoked)
-        result.cpp = "matched"
+        for build in builds:
+            check_build(build, recipe.path.parents[2] / "skills", min(check.chips))
+        if asset:
+            _match_asset(asset, check, list(zip(cases, traced, strict=True)), provoked)
+        result.cpp = "matched" if asset else "compiled"
     if scope.mutate:
         result.mutants = mutate(check, [trial for trial in cases if trial.shape not in check.full])
         if survivors := [mutant.description for mutant in result.mutants if not mutant.caught]:

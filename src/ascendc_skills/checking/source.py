@@ -47,8 +47,9 @@ def load_check(path: Path, mistake: Mistake | None = None) -> Check:
     check = getattr(load_module(path, mistake), "check", None)
     if not isinstance(check, Check):
         raise InputError(f"{path} must end with `check = Check(case, shapes)`; see docs/write-a-check.md")
-    if not check.shapes or not check.chips:
-        raise InputError(f"{path}: the check has no {'chips' if check.shapes else 'shapes'}, so it would prove nothing")
+    for part, given in ("case", check.case or check.builds), ("shapes", check.shapes), ("chips", check.chips):
+        if not given:
+            raise InputError(f"{path}: the check has no {part}, so it would prove nothing")
     return check
 
 

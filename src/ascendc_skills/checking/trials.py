@@ -38,8 +38,10 @@ class Failure:
     findings: list[Finding]
 
 
-def trials(make: Callable[..., Case], shapes: Iterable[Shape], chips: Sequence[int]) -> Iterator[Trial]:
+def trials(make: Callable[..., Case] | None, shapes: Iterable[Shape], chips: Sequence[int]) -> Iterator[Trial]:
     """The cases in order of size. Their data depends only on the shape, so a failure repeats exactly."""
+    if make is None:
+        return
     for shape in smallest_first(shapes):
         for chip in map(find_chip, chips):
             rng = np.random.default_rng(zlib.crc32(format_shape(shape).encode()))

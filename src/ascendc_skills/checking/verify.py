@@ -94,6 +94,8 @@ def verify_cases(
         with ExitStack() as stack:
             stack.enter_context(_contained(limits))
             check = load_check(case_file)
+            if check.case is None:
+                raise InputError(f"{case_file}: the check has no case to run")
             verdict.chips = [chip.arch] if chip else [find_chip(each).arch for each in check.chips]
             cases = list(
                 trials(check.case, check.shapes if shape is None else [parse_shape(shape, check.shapes)], verdict.chips)

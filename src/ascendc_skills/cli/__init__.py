@@ -16,7 +16,8 @@ COMMANDS = {
     "check": "run the recipes' checks on the emulator",
     "verify": "run your own kernel on the emulator, and report what is wrong with it",
     "explain": "show the page of a finding",
-    "plan": "work out a tiling",
+    "route": "find the pages and examples for an operator's spec",
+    "plan": "work out a tiling or a buffer layout",
     "validate": "check the pages, routes, links and code blocks",
     "refresh": "rewrite the generated blocks of the pages",
 }

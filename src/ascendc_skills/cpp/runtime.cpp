@@ -26,6 +26,7 @@ namespace {
 
 constexpr int LEFT = 77;               // the exit status of a core that ran to its end
 constexpr size_t BATCH = 48 << 10;     // bytes of records to collect before the emulator must take them
+constexpr int64_t MAILBOX = 64 << 10;  // bytes at the start of the arena
 constexpr size_t UB_SLOT = 256 << 10;
 constexpr size_t WINDOW = 4 * UB_SLOT; // each buffer's pointers lie in a view of UB of their own, which names the buffer
 constexpr size_t WINDOWS = 1024;
@@ -213,7 +214,7 @@ void rawAccess(const void* address, size_t size, bool write, void* from)
 
 inline void hook(const void* address, size_t size, bool write, void* from)
 {
-    if (inArena(address) || inWindows(address)) {
+    if (offsetOf(address) >= MAILBOX || inWindows(address)) {
         rawAccess(address, size, write, from);
     }
 }

@@ -8,6 +8,7 @@ from typing import Any
 from ascendc_skills import npu
 from ascendc_skills.cpp.compiler import INCLUDE
 from ascendc_skills.npu import dtypes, enums, params
+from ascendc_skills.npu.cube import params as cube_params
 from ascendc_skills.npu.ops import arithmetic, elementwise
 from ascendc_skills.npu.reg import compute
 from ascendc_skills.npu.reg import enums as reg_enums
@@ -76,10 +77,10 @@ def _lines() -> Iterator[str]:
     yield "\nnamespace AscendC {\n"
     yield "template <typename On2201, typename On3510>"
     yield "using ByChip = std::conditional_t<__NPU_ARCH__ == 3510, On3510, On2201>;\n"
-    for kind in _defined_in(enums, IntEnum):
+    for kind in _defined_in(enums, IntEnum) + _defined_in(cube_params, IntEnum):
         if kind is not enums.Pipe:
             yield from _enum(kind)
-    for struct in _defined_in(params, tuple):
+    for struct in _defined_in(params, tuple) + _defined_in(cube_params, tuple):
         if struct is not params.Width:
             yield from _struct(struct)
     yield "\nnamespace Reg {"

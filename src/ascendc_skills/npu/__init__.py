@@ -3,6 +3,7 @@
 # ruff: noqa: F401, F403
 from ascendc_skills.chips import BLOCK, CHIPS, REPEAT, Chip, align_up, ceil_div, find_chip
 from ascendc_skills.npu import reg
+from ascendc_skills.npu.cube import *
 from ascendc_skills.npu.device import Device, mix
 from ascendc_skills.npu.dtypes import (
     Array,

@@ -44,6 +44,8 @@ CODES = {
     "crash": ("crash", "error"),
     "resource-limit": ("crash", "error"),
     "timeout": ("timeout", "error"),
+    "bank-conflict": ("slow", "advice"),
+    "needless-serialisation": ("slow", "advice"),
 }
 
 

@@ -129,7 +129,7 @@ class Launch:
         self.device.backing.retire(core)
 
 
-def _crash(core: Core, error: Exception) -> Fault:
+def _crash(core: Core, error: BaseException) -> Fault:
     """A Python kernel's exception, placed at the innermost line outside the emulator."""
     fault = Fault("crash", f"the kernel raised {type(error).__name__}: {error}", where=str(core))
     frames = [

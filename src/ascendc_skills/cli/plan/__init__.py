@@ -8,6 +8,9 @@ from ascendc_skills.cli.reply import Reply
 
 PLANNERS = {
     "split": "divide elements or rows among cores, and each share into tiles that fit UB",
+    "banks": "explain the UB bank conflicts of an instruction's operands, and place them to avoid those",
+    "transpose": "choose a transpose strategy and its tiling",
+    "buffers": "order and fuse an elementwise graph, and lay out its buffers and flags",
 }
 
 

@@ -4,9 +4,9 @@ import argparse
 import reprlib
 from collections.abc import Iterator
 
+from ascendc_skills.chips import BLOCK, find_chip
 from ascendc_skills.cli.reply import Reply
 from ascendc_skills.errors import InputError
-from ascendc_skills.chips import BLOCK, find_chip
 from ascendc_skills.npu.dtypes import find_dtype
 from ascendc_skills.plan.split import Plan, Share, split_length, split_rows
 

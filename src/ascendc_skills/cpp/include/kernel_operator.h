@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emu/copies.h"
+#include "emu/cube.h"
 #include "emu/system.h"
 #include "emu/vector.h"
 #if __NPU_ARCH__ == 3510

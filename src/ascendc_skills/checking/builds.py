@@ -1,0 +1,34 @@
+"""Compiles the C++ of a page that is no kernel, and holds the outcome to what the page says."""
+
+import tempfile
+from pathlib import Path
+
+from ascendc_skills.checking.case import Build
+from ascendc_skills.cpp.compiler import CompileError, building
+from ascendc_skills.cpp.session import session
+from ascendc_skills.errors import InputError
+from ascendc_skills.npu import find_chip
+from ascendc_skills.npu.launch import Options
+from ascendc_skills.npu.limits import Limits
+
+
+def check_build(build: Build, skills: Path, arch: int) -> None:
+    limits = Limits(60)
+    with tempfile.TemporaryDirectory(prefix="ascendc-skills-") as folder:
+        path = Path(folder, "build.cpp")
+        path.write_text(build.code, "utf-8")
+        try:
+            with building(path, arch, [f"-I{skills}"]) as finish:
+                program = finish()
+        except CompileError as error:
+            if build.error and build.error in str(error):
+                return
+            raise InputError(f"{build.name} does not compile:\n{str(error)[:2000]}") from None
+    with program.binary, session(program, find_chip(arch), limits) as running:
+        if build.error:
+            raise InputError(f"{build.name} compiles, but the compiler should say {build.error!r}")
+        running.run_main(Options())
+    if errors := running.device.findings.errors:
+        raise InputError(f"{build.name} fails as it runs:\n{errors[0]}\n{limits.output}")
+    if limits.output != build.prints:
+        raise InputError(f"{build.name} should print\n{build.prints}\nbut prints\n{limits.output}")

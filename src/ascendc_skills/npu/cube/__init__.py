@@ -1,0 +1,1 @@
+"""The cube unit: its copies, loads, Mmad and Fixpipe."""

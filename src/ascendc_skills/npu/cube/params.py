@@ -1,0 +1,1 @@
+"""The parameter structs and enumerations of the cube unit."""
