@@ -15,6 +15,7 @@ from ascendc_skills.paths import ROOT
 COMMANDS = {
     "check": "run the recipes' checks on the emulator",
     "verify": "run your own kernel on the emulator, and report what is wrong with it",
+    "case": "write a starter case for a kernel, from its signature and tiling struct",
     "explain": "show the page of a finding",
     "route": "find the pages and examples for an operator's spec",
     "plan": "work out a tiling or a buffer layout",

@@ -18,20 +18,30 @@ if TYPE_CHECKING:
 def report_deadlock(launch: Launch) -> None:
     """Report the waits at the root of a hang. Those that are only stuck behind them are left out."""
     stuck: list[tuple[Unit, Flag, Site]] = [
-        (unit, head.op.flags[0], head.site)
+        (unit, unit.backlog[0].op.flags[0], unit.backlog[0].site)
         for core in launch.cores
         for unit in core.units
-        if unit.backlog and isinstance((head := unit.backlog[0]).op, Wait)
+        if unit.backlog and unit.backlog[0].op.flags
     ]
     queued = {pending.op.flags[0] for unit, _, _ in stuck for pending in unit.backlog if isinstance(pending.op, Set)}
+    queued |= {flag for unit, flag, _ in stuck if not isinstance(unit.backlog[0].op, Wait)}  # a unitFlag may be, too
     never_set = [wait for wait in stuck if not wait[1].cross_core and wait[1] not in queued]
+    by_unit_flag = [wait for wait in stuck if not isinstance(wait[0].backlog[0].op, Wait)]
     by_site = defaultdict(list)
-    for unit, flag, site in never_set or [wait for wait in stuck if wait[1].cross_core] or stuck:
+    for unit, flag, site in never_set or [wait for wait in stuck if wait[1].cross_core] or by_unit_flag or stuck:
         by_site[site].append((unit, flag))
     for site, waits in by_site.items():
         (unit, flag), cores = waits[0], _list(unit.core for unit, _ in waits)
         if flag.cross_core:
             finding = _cross_core_deadlock(launch, flag)
+        elif not isinstance(unit.backlog[0].op, Wait):
+            finding = Finding(
+                "wait-never-set",
+                f"{unit.backlog[0].op.name} waits for {flag.name} for ever",
+                why="Fixpipe waits until a Mmad with unitFlag 3 has written its tile, and Mmad until a Fixpipe with "
+                "unitFlag 3 has read all of the tile before",
+                fix="give unitFlag 2 to every Mmad of a tile but the last, and 3 to the last and to the Fixpipe",
+            )
         else:
             finding = Finding(
                 "wait-never-set",

@@ -11,6 +11,7 @@ from ascendc_skills.npu.sites import Site
 
 if TYPE_CHECKING:
     from ascendc_skills.npu.core import Unit
+    from ascendc_skills.npu.flags import Flag
 
 # Carries out an instruction, given its scalar operand and whether all it reads is defined. The caller has then already
 # marked what it writes as defined; otherwise the effect must mark the undefined part itself.
@@ -26,6 +27,7 @@ class Op:
     pipe: int
     detail: Hashable  # what else tells two such ops apart: a mode, a flag id
     uses: Sequence[tuple[Span, Use]] = ()
+    flags: Sequence[Flag] = ()  # those that it sets or waits for
 
     def start(self, unit: Unit, number: int, site: Site, value: Any) -> bool:
         """Run on `unit`, or return False if it must wait."""
@@ -45,7 +47,6 @@ class Instruction(Op):
         reads: Sequence[Span],
         effect: Effect,
         detail: Hashable = None,
-        use: Use = WRITE,
     ) -> None:
         self.name, self.pipe, self.detail = name, pipe, detail
         self.reads, self.writes, self.effect = reads, writes, effect
@@ -53,7 +54,7 @@ class Instruction(Op):
         for span in reads:
             uses.append((span, READ))
         for span in writes:
-            uses.append((span, use))
+            uses.append((span, WRITE))
 
     def start(self, unit: Unit, number: int, site: Site, value: Any) -> bool:
         record(self.uses, Access(unit, number, unit.clock, site, self.name))

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ascendc_skills.npu.device import Device
 
 MOST_BLOCKS = 65535
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 
 
 class Mix(NamedTuple):
@@ -68,6 +68,9 @@ class Launch:
         roles = [(True, group, 0) for group in range(blocks * mix.cubes)]
         roles += [(False, group, sub_block) for group in range(blocks) for sub_block in range(mix.vectors)]
         self.cores = [Core(self, index, *role) for index, role in enumerate(roles)]
+        self.groups: list[list[Core]] = [[] for _ in range(blocks)]  # the cores of each block, the cube core first
+        for core in self.cores:
+            self.groups[core.group].append(core)
         self._runnable: deque[Core] = deque()
 
     @property
@@ -75,7 +78,8 @@ class Launch:
         return sum(core.issued for core in self.cores)
 
     def run(self, body: Callable[[Core], object]) -> None:
-        self._runnable.extend(reversed(self.cores) if self.options.reverse else self.cores)
+        cores = [core for group in self.groups for core in group]
+        self._runnable.extend(reversed(cores) if self.options.reverse else cores)
         for core in self.cores:
             core.run = partial(self._run_core, core, body)
         try:
@@ -91,13 +95,13 @@ class Launch:
                     core.throw()
 
     def resume_woken(self) -> None:
-        """Run the pipes whose flags have arrived, and queue their cores if those were waiting."""
+        """Run the pipes whose flags have arrived. Their cores go next, so that few blocks are under way at once."""
         while self.woken:
             unit = self.woken.popleft()
             unit.resume()
             if unit.core.blocked:
                 unit.core.blocked = False
-                self._runnable.append(unit.core)
+                self._runnable.appendleft(unit.core)
 
     def _run_core(self, core: Core, body: Callable[[Core], object]) -> None:
         try:
@@ -118,6 +122,11 @@ class Launch:
         except (Exception, SystemExit) as error:
             raise _crash(core, error) from error
         balance.report_exit(core)
+        if all(other.dead or other is core for other in self.groups[core.group]):  # Fixpipe reaches the others' UB
+            for other in self.groups[core.group]:
+                self._retire(other)
+
+    def _retire(self, core: Core) -> None:
         placed = [Placed(memory.kind, lo, hi - lo) for memory in core.memories.values() for lo, hi in memory.buffers]
         if placed:
             self.buffers[core.index] = placed
@@ -129,11 +138,14 @@ class Launch:
         self.device.backing.retire(core)
 
 
+def _is_ours(file: Path) -> bool:
+    """Whether a file is the emulator's. The installed checks, under data/, are kernels like any other."""
+    return _PACKAGE in file.parents and _PACKAGE / "data" not in file.parents
+
+
 def _crash(core: Core, error: BaseException) -> Fault:
     """A Python kernel's exception, placed at the innermost line outside the emulator."""
     fault = Fault("crash", f"the kernel raised {type(error).__name__}: {error}", where=str(core))
-    frames = [
-        frame for frame in traceback.extract_tb(error.__traceback__) if _PACKAGE not in Path(frame.filename).parents
-    ]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_ours(Path(frame.filename))]
     fault.finding.lines = [("at", Location(frame.filename, frame.lineno or 0)) for frame in frames[-1:]]
     return fault

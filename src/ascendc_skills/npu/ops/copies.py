@@ -1,7 +1,7 @@
 """DataCopy and DataCopyPad between GM and UB, with the atomic and loop modes that change them."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -13,7 +13,7 @@ from ascendc_skills.npu.enums import DataCopyMVType, PaddingMode, Pipe
 from ascendc_skills.npu.findings import Fault, NotModelled, require
 from ascendc_skills.npu.instruction import Effect, Instruction
 from ascendc_skills.npu.memory import POISON, Span
-from ascendc_skills.npu.ops.lanes import require_dtype
+from ascendc_skills.npu.ops.lanes import overlap, require_dtype
 from ascendc_skills.npu.ops.tensors import Tensor
 from ascendc_skills.npu.params import (
     DataCopyExtParams,
@@ -39,6 +39,9 @@ _PATHS = {
     ("UB", "UB"): (Pipe.V, False),
     ("GM", "L1"): (Pipe.MTE2, True),
 }
+# Copies with units and rules of their own, as `function(core, dst, src, extent)`.
+OTHER_PATHS: dict[tuple[str, str], Callable[[Core, Tensor, Tensor, int | DataCopyParams], None]] = {}
+_Store = TypeVar("_Store", bound=Instruction)
 _LOOPED = {Pipe.MTE2: DataCopyMVType.OUT_TO_UB, Pipe.MTE3: DataCopyMVType.UB_TO_OUT}
 
 
@@ -64,11 +67,11 @@ def move(dst: Span, src: Span) -> Effect:
     return effect
 
 
-def to_gm(core: Core, name: str, pipe: Pipe, dst: Span, src: Span, effect: Effect) -> Instruction:
-    """A store to GM, which combines with what is there while an atomic mode is on."""
+def to_gm(core: Core, store: _Store) -> _Store:
+    """Make a store to GM combine with what is there, if an atomic mode is on."""
     if not core.modes.atomic:
-        return Instruction(name, pipe, (dst,), (src,), effect)
-    operation, dtype, _ = core.modes.atomic
+        return store
+    (operation, dtype, _), (dst,), effect = core.modes.atomic, store.writes, store.effect
     if dtype != dst.dtype:
         raise Fault("bad-parameter", f"{operation} is set for {dtype.name}, but the copy stores {dst.dtype.name}")
 
@@ -80,9 +83,9 @@ def to_gm(core: Core, name: str, pipe: Pipe, dst: Span, src: Span, effect: Effec
         if undefined is not None:
             dst.set_undefined(undefined | dst.undefined())
 
-    instruction = Instruction(name, pipe, (dst,), (src,), combine, operation, use=operation)
-    instruction.reads = (src, dst)
-    return instruction
+    store.effect, store.detail, store.reads = combine, (operation, store.detail), (*store.reads, dst)
+    store.uses = [*store.uses[:-1], (dst, operation)]
+    return store
 
 
 def _path(core: Core, name: str, dst: Tensor, src: Tensor) -> Pipe | None:
@@ -122,10 +125,31 @@ def _spans(
 
 def _issue(core: Core, name: str, pipe: Pipe, dst: Span, src: Span) -> None:
     if dst.pattern.size:
-        if pipe is Pipe.MTE3:
-            core.issue(to_gm(core, name, pipe, dst, src, move(dst, src)))
-        else:
-            core.issue(Instruction(name, pipe, (dst,), (src,), move(dst, src)))
+        if dst.memory is src.memory:
+            _require_apart(dst, src)
+        copy = Instruction(name, pipe, (dst,), (src,), move(dst, src))
+        core.issue(to_gm(core, copy) if core.modes.atomic and pipe is Pipe.MTE3 else copy)
+
+
+def _require_apart(dst: Span, src: Span) -> None:
+    if dst.lo < src.hi and src.lo < dst.hi:
+        written, read = (span.lo + span.pattern.offsets(BLOCK) for span in (dst, src))
+        if np.isin(written[written != read], read).any():
+            raise overlap("DataCopy", dst, "within UB, they must be the same bytes or share none")
+
+
+def whole_blocks(core: Core, count: int, item: int, block: int = BLOCK) -> int:
+    """The bytes that a DataCopy of `count` elements moves."""
+    require("the count", count, 0, 2**32 - 1)
+    size = int(count) * item // block * block
+    if size != count * item:
+        core.report(
+            "count-rounds-down",
+            f"DataCopy moves only {size // item} of the {count} elements",
+            why=f"it copies whole {block} B blocks, and silently drops the rest",
+            fix="round the count up" if core.is_cube else "use DataCopyPad, whose length is in bytes",
+        )
+    return size
 
 
 def _block_bursts(core: Core, params: DataCopyParams) -> tuple[Bursts, Bursts]:
@@ -140,6 +164,9 @@ def _block_bursts(core: Core, params: DataCopyParams) -> tuple[Bursts, Bursts]:
 @api
 def data_copy(core: Core, dst: Tensor, src: Tensor, extent: int | DataCopyParams) -> None:
     """Copy whole 32 B blocks: a count of elements, or bursts with gaps."""
+    if other := OTHER_PATHS.get((src.buffer.memory.kind, dst.buffer.memory.kind)):
+        other(core, dst, src, extent)
+        return
     pipe = _path(core, "DataCopy", dst, src)
     if pipe is None:
         return
@@ -149,14 +176,7 @@ def data_copy(core: Core, dst: Tensor, src: Tensor, extent: int | DataCopyParams
     else:
         size = int(extent) * item
         if size % BLOCK or size < 0:
-            require("the count", extent, 0, 2**32 - 1)
-            core.report(
-                "count-rounds-down",
-                f"DataCopy moves only {size // BLOCK * BLOCK // item} of the {extent} elements",
-                why=f"it copies whole {BLOCK} B blocks, and silently drops the rest",
-                fix="use DataCopyPad, whose length is in bytes",
-            )
-            size -= size % BLOCK
+            size = whole_blocks(core, extent, item)
         if core.modes.loops:
             spans = _spans(core, pipe, dst, src, (Bursts(1, size, size),) * 2, item)
         else:

@@ -153,6 +153,18 @@ enum class DataCopyMVType {
     OUT_TO_UB = 1,
 };
 constexpr const char* enumName(DataCopyMVType) { return "DataCopyMVType"; }
+enum class CO2Layout {
+    NZ = 0,
+    ROW_MAJOR = 1,
+    COLUMN_MAJOR = 2,
+};
+constexpr const char* enumName(CO2Layout) { return "CO2Layout"; }
+enum class QuantMode_t {
+    NoQuant = 0,
+    F322F16 = 1,
+    F322BF16 = 2,
+};
+constexpr const char* enumName(QuantMode_t) { return "QuantMode_t"; }
 struct DataCopyParams {
     uint16_t blockCount = uint16_t(1);
     uint16_t blockLen = uint16_t(0);
@@ -256,6 +268,83 @@ struct GatherMaskParams {
     constexpr GatherMaskParams(uint8_t src0BlockStride, uint16_t repeatTimes, uint16_t src0RepeatStride, uint8_t src1RepeatStride)
         : src0BlockStride(src0BlockStride), repeatTimes(repeatTimes), src0RepeatStride(src0RepeatStride), src1RepeatStride(src1RepeatStride) {}
     void pack_() const { emu::packAll("GatherMaskParams", src0BlockStride, repeatTimes, src0RepeatStride, src1RepeatStride); }
+};
+struct Nd2NzParams {
+    uint16_t ndNum = uint16_t(0);
+    uint16_t nValue = uint16_t(0);
+    ByChip<uint16_t, uint32_t> dValue = ByChip<uint16_t, uint32_t>(0);
+    ByChip<uint16_t, uint64_t> srcNdMatrixStride = ByChip<uint16_t, uint64_t>(0);
+    ByChip<uint16_t, uint64_t> srcDValue = ByChip<uint16_t, uint64_t>(0);
+    uint16_t dstNzC0Stride = uint16_t(0);
+    uint16_t dstNzNStride = uint16_t(0);
+    ByChip<uint16_t, uint32_t> dstNzMatrixStride = ByChip<uint16_t, uint32_t>(0);
+    constexpr Nd2NzParams() {}
+    constexpr Nd2NzParams(uint16_t ndNum, uint16_t nValue, ByChip<uint16_t, uint32_t> dValue, ByChip<uint16_t, uint64_t> srcNdMatrixStride, ByChip<uint16_t, uint64_t> srcDValue, uint16_t dstNzC0Stride, uint16_t dstNzNStride, ByChip<uint16_t, uint32_t> dstNzMatrixStride)
+        : ndNum(ndNum), nValue(nValue), dValue(dValue), srcNdMatrixStride(srcNdMatrixStride), srcDValue(srcDValue), dstNzC0Stride(dstNzC0Stride), dstNzNStride(dstNzNStride), dstNzMatrixStride(dstNzMatrixStride) {}
+    void pack_() const { emu::packAll("Nd2NzParams", ndNum, nValue, dValue, srcNdMatrixStride, srcDValue, dstNzC0Stride, dstNzNStride, dstNzMatrixStride); }
+};
+struct LoadData2DParams {
+    uint16_t startIndex = uint16_t(0);
+    uint8_t repeatTimes = uint8_t(0);
+    uint16_t srcStride = uint16_t(0);
+    uint8_t sid = uint8_t(0);
+    uint16_t dstGap = uint16_t(0);
+    bool ifTranspose = bool(0);
+    uint8_t addrMode = uint8_t(0);
+    constexpr LoadData2DParams() {}
+    constexpr LoadData2DParams(uint16_t startIndex, uint8_t repeatTimes, uint16_t srcStride, uint8_t sid, uint16_t dstGap, bool ifTranspose, uint8_t addrMode)
+        : startIndex(startIndex), repeatTimes(repeatTimes), srcStride(srcStride), sid(sid), dstGap(dstGap), ifTranspose(ifTranspose), addrMode(addrMode) {}
+    void pack_() const { emu::packAll("LoadData2DParams", startIndex, repeatTimes, srcStride, sid, dstGap, ifTranspose, addrMode); }
+};
+struct LoadData2DParamsV2 {
+    uint32_t mStartPosition = uint32_t(0);
+    uint32_t kStartPosition = uint32_t(0);
+    uint16_t mStep = uint16_t(0);
+    uint16_t kStep = uint16_t(0);
+    int32_t srcStride = int32_t(0);
+    uint16_t dstStride = uint16_t(0);
+    bool ifTranspose = bool(0);
+    uint8_t sid = uint8_t(0);
+    constexpr LoadData2DParamsV2() {}
+    constexpr LoadData2DParamsV2(uint32_t mStartPosition, uint32_t kStartPosition, uint16_t mStep, uint16_t kStep, int32_t srcStride, uint16_t dstStride, bool ifTranspose, uint8_t sid)
+        : mStartPosition(mStartPosition), kStartPosition(kStartPosition), mStep(mStep), kStep(kStep), srcStride(srcStride), dstStride(dstStride), ifTranspose(ifTranspose), sid(sid) {}
+    void pack_() const { emu::packAll("LoadData2DParamsV2", mStartPosition, kStartPosition, mStep, kStep, srcStride, dstStride, ifTranspose, sid); }
+};
+struct MmadParams {
+    uint16_t m = uint16_t(0);
+    uint16_t n = uint16_t(0);
+    uint16_t k = uint16_t(0);
+    uint8_t unitFlag = uint8_t(0);
+    bool cmatrixSource = bool(0);
+    bool cmatrixInitVal = bool(1);
+    bool disableGemv = bool(0);
+    bool kDirectionAlign = bool(0);
+    constexpr MmadParams() {}
+    constexpr MmadParams(uint16_t m, uint16_t n, uint16_t k, uint8_t unitFlag, bool cmatrixSource, bool cmatrixInitVal)
+        : m(m), n(n), k(k), unitFlag(unitFlag), cmatrixSource(cmatrixSource), cmatrixInitVal(cmatrixInitVal) {}
+    void pack_() const { emu::packAll("MmadParams", m, n, k, unitFlag, cmatrixSource, cmatrixInitVal, disableGemv, kDirectionAlign); }
+};
+struct FixpipeParamsV220 {
+    uint16_t nSize = uint16_t(0);
+    uint16_t mSize = uint16_t(0);
+    uint16_t srcStride = uint16_t(0);
+    uint32_t dstStride = uint32_t(0);
+    bool reluEn = bool(0);
+    QuantMode_t quantPre = QuantMode_t(0);
+    uint64_t deqScalar = uint64_t(0);
+    uint16_t ndNum = uint16_t(1);
+    uint16_t srcNdStride = uint16_t(0);
+    uint16_t dstNdStride = uint16_t(0);
+    uint8_t unitFlag = uint8_t(0);
+    bool isChannelSplit = bool(0);
+    constexpr FixpipeParamsV220() {}
+    constexpr FixpipeParamsV220(uint16_t nSize, uint16_t mSize, uint16_t srcStride, uint32_t dstStride, bool reluEn)
+        : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride), reluEn(reluEn) {}
+    constexpr FixpipeParamsV220(uint16_t nSize, uint16_t mSize, uint16_t srcStride, uint32_t dstStride, bool reluEn, QuantMode_t quantPre, uint64_t deqScalar, uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride, uint8_t unitFlag)
+        : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride), reluEn(reluEn), quantPre(quantPre), deqScalar(deqScalar), ndNum(ndNum), srcNdStride(srcNdStride), dstNdStride(dstNdStride), unitFlag(unitFlag) {}
+    constexpr FixpipeParamsV220(uint16_t nSize, uint16_t mSize, uint16_t srcStride, uint32_t dstStride, bool reluEn, QuantMode_t quantPre, uint64_t deqScalar, uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride, uint8_t unitFlag, bool isChannelSplit)
+        : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride), reluEn(reluEn), quantPre(quantPre), deqScalar(deqScalar), ndNum(ndNum), srcNdStride(srcNdStride), dstNdStride(dstNdStride), unitFlag(unitFlag), isChannelSplit(isChannelSplit) {}
+    void pack_() const { emu::packAll("FixpipeParamsV220", nSize, mSize, srcStride, dstStride, reluEn, quantPre, deqScalar, ndNum, srcNdStride, dstNdStride, unitFlag, isChannelSplit); }
 };
 
 namespace Reg {
