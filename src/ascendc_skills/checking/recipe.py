@@ -82,7 +82,7 @@ def _establish(recipe: Recipe, check: Check, scope: Scope, result: Result) -> No
     result.chips = [chip for chip in check.chips if scope.chip in (None, chip)]
     shapes = [*check.shapes, *(check.full if scope.full else ())]
     if scope.shape is not None:
-        shapes = [parse_shape(scope.shape, check.shapes)]
+        shapes = [parse_shape(scope.shape, [*check.shapes, *check.full])]
     cases = list(trials(check.case, shapes, result.chips))
     whole = scope.shape is None and bool(result.chips)
     traced = []

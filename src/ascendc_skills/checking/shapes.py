@@ -1,6 +1,7 @@
 """The shapes that a check sweeps: small ones, on every boundary where kernels go wrong."""
 
 import itertools
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 
@@ -36,15 +37,21 @@ def format_shape(shape: Shape) -> str:
 
 
 def parse_shape(text: str, known: Sequence[Shape]) -> Shape:
-    """Read `format_shape`'s text. Axes that it leaves out keep their values in the first known shape."""
-    shape = dict(known[0])
+    """Read `format_shape`'s text. Axes that it leaves out keep their values in the first known shape that fits."""
+    if exact := [shape for shape in known if format_shape(shape) == text]:
+        return exact[0]
     kinds = {name: value for each in known for name, value in each.items()}
-    for item in filter(None, text.replace(" ", "").split(",")):
-        name, equals, value = item.partition("=")
+    given: dict[str, int | str] = {}
+    for item in filter(str.strip, re.split(r",(?=\s*\w+\s*=|\s*$)", text)):
+        name, equals, value = map(str.strip, item.partition("="))
         if not equals or name not in kinds:
             raise InputError(f"--shape: {item!r} is not NAME=VALUE with a name from {', '.join(kinds)}")
         try:
-            shape[name] = value if isinstance(kinds[name], str) else int(value)
-        except ValueError:
-            raise InputError(f"--shape: {name} takes a whole number, not {value!r}") from None
-    return shape
+            if isinstance(kinds[name], bool):
+                given[name] = {"true": True, "false": False}[value.lower()]
+            else:
+                given[name] = value if isinstance(kinds[name], str) else int(value)
+        except (KeyError, ValueError):
+            wanted = "true or false" if isinstance(kinds[name], bool) else "a whole number"
+            raise InputError(f"--shape: {name} takes {wanted}, not {value!r}") from None
+    return {**next((shape for shape in known if given.keys() <= shape.keys()), known[0]), **given}

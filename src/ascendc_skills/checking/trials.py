@@ -49,6 +49,8 @@ def trials(make: Callable[..., Case] | None, shapes: Iterable[Shape], chips: Seq
                 case = make(chip, rng, **shape)
             if not isinstance(case, Case):
                 raise InputError(f"the case function must return a Case, not {type(case).__name__}")
+            if case.launches < 1:
+                raise InputError(f"the case has {case.launches} launches, so it would prove nothing")
             yield Trial(chip, shape, case)
 
 

@@ -44,7 +44,8 @@ def run(args: argparse.Namespace) -> Reply:
         text = show(recipes[0], args.show)
         return Reply({"id": recipes[0].id, "name": args.show, "text": text}, text)
     if args.shape is not None:
-        parse_shape(args.shape, load_check(recipes[0].path).shapes)  # bad usage is not a failing check
+        check = load_check(recipes[0].path)
+        parse_shape(args.shape, [*check.shapes, *check.full])  # bad usage is not a failing check
     scope = Scope(args.full, args.mutate, find_chip(args.chip).arch if args.chip else None, args.shape)
     order = [recipe.id for recipe in recipes]
     results = sorted(_run_all(recipes, scope, args.jobs), key=lambda result: order.index(result.id))

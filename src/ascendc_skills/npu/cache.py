@@ -18,7 +18,7 @@ from ascendc_skills.chips import CACHE_LINE
 from ascendc_skills.npu import races
 from ascendc_skills.npu.clock import CACHE, NEVER, START, Clock, advance
 from ascendc_skills.npu.dtypes import DType
-from ascendc_skills.npu.history import READ, WRITE, Access, Use, record
+from ascendc_skills.npu.history import READ, WRITE, Access, CachedStore, Use, record
 from ascendc_skills.npu.instruction import Instruction, Step
 from ascendc_skills.npu.memory import Buffer, Span
 from ascendc_skills.npu.pattern import grid, listed
@@ -91,10 +91,11 @@ class DataCache:
         for line in sorted({address // CACHE_LINE for address in addresses} - dirty.keys()):
             lo = line * CACHE_LINE
             whole = Span(buffer, lo, grid(min(CACHE_LINE, buffer.hi - lo)), span.dtype)
-            dirty[line] = Access(unit, NEVER, core.scalar.clock, access.site, access.name)
-            record([(whole, WRITE)], dirty[line])
+            store = dirty[line] = CachedStore(unit, NEVER, core.scalar.clock, access.site, access.name)
+            store.issued = access.number
+            record([(whole, WRITE)], store)
             if line in filled:
-                self._check_fresh(whole, filled[line], dirty[line])
+                self._check_fresh(whole, filled[line], store)
             filled.setdefault(line, core.scalar.clock)
             # Lines are flushed in any order, so the latest store does not vouch for the earlier ones.
             buffer.zone.writes[unit] = Access(unit, NEVER, START, access.site, access.name)

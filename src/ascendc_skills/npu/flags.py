@@ -7,9 +7,10 @@ from collections.abc import Hashable, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from ascendc_skills.npu.clock import CACHE, Clock, advance, join, pool, seen_from
+from ascendc_skills.npu.clock import CACHE, NEVER, Clock, advance, join, pool, seen_from
+from ascendc_skills.npu.dtypes import Array
 from ascendc_skills.npu.enums import Pipe
-from ascendc_skills.npu.findings import Fault
+from ascendc_skills.npu.findings import Fault, NotModelled
 from ascendc_skills.npu.instruction import Op
 from ascendc_skills.npu.sites import Site
 
@@ -29,10 +30,12 @@ class Asker(Enum):
 class Flag:
     """A counter on one core. Each set that arrives carries a clock, and each wait takes the oldest."""
 
-    __slots__ = ("arrived", "core", "cross_core", "name", "waiters")
+    __slots__ = ("arrived", "core", "name", "waiters")
 
-    def __init__(self, core: Core, name: str, cross_core: bool = False) -> None:
-        self.core, self.name, self.cross_core = core, name, cross_core
+    cross_core = False
+
+    def __init__(self, core: Core, name: str) -> None:
+        self.core, self.name = core, name
         self.arrived: deque[tuple[Clock, Site]] = deque()
         self.waiters: list[Unit] = []
 
@@ -75,11 +78,65 @@ class Wait(Sync):
         return True
 
 
+Turn = tuple["Unit", int]  # a pipe, and the number of an op on it
+
+
+def _keep_in_order(flag: Flag, last: Turn | None, unit: Unit, number: int) -> Turn:
+    """Which wait takes which set is certain only if one core's sets, and its waits, follow one another."""
+    if last and last[0] is not unit:
+        lane, earlier = last[0].lane, last[1]
+        if unit.clock[0][lane] < earlier and not (lane == Pipe.S and earlier < number):
+            raise NotModelled(f"{flag.name} on both {last[0]} and {unit} with no order between them (use two ids)")
+    return unit, number
+
+
+class CrossCoreFlag(Flag):
+    __slots__ = ("last_wait", "sets", "taken")
+
+    cross_core = True
+
+    def __init__(self, core: Core, name: str) -> None:
+        super().__init__(core, name)
+        self.sets = 0
+        self.taken: deque[Turn] = deque()  # the waits that have passed, and that no set has yet had to rely on
+        self.last_wait: Turn | None = None
+
+    def arrive(self, known: Array, site: Site) -> None:
+        """`known` is all that the senders know. It must include that the counter has room."""
+        self.sets += 1
+        if self.sets > MOST_CROSS_CORE_SETS:
+            unit, number = self.taken.popleft() if self.taken else (self.core.scalar, NEVER)
+            done = known[self.core.index]
+            if (done.max() if unit is self.core.scalar else done[unit.lane]) < number:
+                raise Fault(
+                    "flag-set-twice",
+                    f"{self.name} of {self.core} may be set {MOST_CROSS_CORE_SETS + 1} times with no wait between",
+                    why=f"a cross-core counter holds at most {MOST_CROSS_CORE_SETS}",
+                    fix="make the sender wait for a flag from the receiver, so that it cannot run so far ahead",
+                )
+        self.arrived.append((seen_from(self.core.index, known), site))
+        self.wake()
+
+
+class CrossCoreWait(Wait):
+    __slots__ = ()
+
+    flags: Sequence[CrossCoreFlag]
+
+    def start(self, unit: Unit, number: int, site: Site, value: Any) -> bool:
+        flag = self.flags[0]
+        flag.last_wait = _keep_in_order(flag, flag.last_wait, unit, number)
+        if passed := super().start(unit, number, site, value):
+            flag.taken.append(flag.last_wait)
+        return passed
+
+
 class Meeting:
     """Collects one cross-core set from each of its senders, then raises a flag on each receiver."""
 
-    def __init__(self, senders: Sequence[Core], flags: Sequence[Flag]) -> None:
+    def __init__(self, senders: Sequence[Core], flags: Sequence[CrossCoreFlag]) -> None:
         self.sent: dict[Core, deque[tuple[Clock, Site]]] = {core: deque() for core in senders}
+        self.last_set: dict[Core, Turn] = {}
         self.flags = flags
 
 
@@ -91,21 +148,14 @@ class CrossCoreSet(Sync):
         self.meeting = meeting
 
     def start(self, unit: Unit, number: int, site: Site, value: Any) -> bool:
-        sent = self.meeting.sent
-        sent[unit.core].append((advance(unit.clock, unit.lane, number), site))
-        if all(sent.values()):
-            clocks = [(core.index, sets.popleft()[0]) for core, sets in sent.items()]
-            table = pool(clocks, len(unit.core.launch.cores))
-            for flag in self.flags:
-                flag.arrived.append((seen_from(flag.core.index, table), site))
-                if len(flag.arrived) > MOST_CROSS_CORE_SETS:
-                    raise Fault(
-                        "flag-set-twice",
-                        f"{flag.name} of {flag.core} may be set {len(flag.arrived)} times with no wait between",
-                        why=f"a cross-core counter holds at most {MOST_CROSS_CORE_SETS}",
-                        fix="make the sender wait for a flag from the receiver, so that it cannot run so far ahead",
-                    )
-                flag.wake()
+        meeting, core = self.meeting, unit.core
+        meeting.last_set[core] = _keep_in_order(self.flags[0], meeting.last_set.get(core), unit, number)
+        meeting.sent[core].append((advance(unit.clock, unit.lane, number), site))
+        if all(meeting.sent.values()):
+            clocks = [(sender.index, sets.popleft()[0]) for sender, sets in meeting.sent.items()]
+            known = pool(clocks, len(core.launch.cores))
+            for flag in meeting.flags:
+                flag.arrive(known, site)
         return True
 
 

@@ -7,7 +7,7 @@ Otherwise the log is folded into a map from bytes to the latest access of each p
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -46,6 +46,14 @@ class Access:
         if other.core is not unit.core:
             return others is not None and bool(others[other.core.index, other.lane] >= earlier.number)
         return own[other.lane] >= earlier.number or earlier is self or (other is unit and unit.in_order)
+
+
+class CachedStore(Access):
+    """A scalar store to GM. Its `number` is that of the flush, and `issued` its own."""
+
+    __slots__ = ("issued",)
+
+    issued: int
 
 
 class Clash(NamedTuple):
@@ -141,17 +149,25 @@ def _distinct(cells: Array) -> Sequence[int]:
     return sorted({flat.item(0), *flat[1:][flat[1:] != flat[:-1]].tolist()})
 
 
-def record(uses: Iterable[tuple[Span, Use]], access: Access) -> None:
+def record(uses: Sequence[tuple[Span, Use]], access: Access) -> None:
     """Enter an access in the history of every memory it touches, and tell its core of any clash."""
     unit = access.unit
+    core, done = unit.core, access.clock[0]
+    judged: Sequence[Access] = ()  # an instruction that works in place clashes twice with one earlier access
     for span, use in uses:
-        zone, history = span.buffer.zone, span.memory.history
-        if span.lo < history.top:
+        if span.lo < span.memory.history.top:
+            zone = span.buffer.zone
             for earlier in zone.writes.values() if use is READ else (*zone.writes.values(), *zone.reads.values()):
-                if not access.follows(earlier):
-                    if clashes := history.clashes(span, use, access):
-                        unit.core.judge(span, use, access, clashes)
-                    break
+                other = earlier.unit
+                if (other.core is core and done[other.lane] >= earlier.number) or access.follows(earlier):
+                    continue
+                clashes = [clash for clash in span.memory.history.clashes(span, use, access) if clash[0] not in judged]
+                if clashes:
+                    judged = [*judged, *(clash.access for clash in clashes)]
+                    core.judge(span, use, access, clashes)
+                break
+    for span, use in uses:  # only now, or an operand would hide the pipe's earlier access from the next operand
+        zone, history = span.buffer.zone, span.memory.history
         if span.hi > history.top:
             history.top = span.hi
         (zone.reads if use is READ else zone.writes)[unit] = access

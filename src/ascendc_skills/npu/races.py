@@ -6,7 +6,7 @@ from ascendc_skills.npu.clock import CACHE, NEVER
 from ascendc_skills.npu.dtypes import is_float
 from ascendc_skills.npu.enums import HardEvent, Pipe
 from ascendc_skills.npu.findings import Finding, Findings
-from ascendc_skills.npu.history import READ, WRITE, Access, Clash, Use
+from ascendc_skills.npu.history import READ, WRITE, Access, CachedStore, Clash, Use
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.sites import Location, locate
 
@@ -75,8 +75,11 @@ def _code(first: Clash, second: Clash, same_core: bool) -> str:
     cached = [side.access.unit.lane == CACHE for side in (first, second)]
     if all(cached):
         return "shared-cache-line"
-    if cached[0] and first.access.number == NEVER:
-        return "unflushed-scalar-store"
+    if isinstance(store := first.access, CachedStore):
+        known = second.access.clock[1]
+        announced = known is not None and known[store.unit.core.index].max() >= store.issued
+        if store.number == NEVER if same_core else announced:
+            return "unflushed-scalar-store"
     if not same_core:
         return "cross-core-race"
     if first.use is READ:
@@ -131,7 +134,9 @@ def _words(code: str, buffer: str, first: Access, second: Access) -> tuple[str, 
     why, fix = f"the pipes run independently, and no event orders {unordered}", ""
     if source == target:
         why = f"an instruction on {source} may start before the one ahead of it has finished"
-        fix = f"PipeBarrier<PIPE_{source}> between {after} and {before}"
+        fix = f"PipeBarrier<PIPE_{source}> " + (f"before {before}" if a == b else f"between {after} and {before}")
+        if code == "unordered-writes":
+            fix += "; or, if the two should not overlap, correct their offsets and strides"
     elif (event := f"{source}_{target}") in HardEvent.__members__:
         fix = f"SetFlag {event} after {after} and WaitFlag {event} before {before}"
         if code != "read-before-write" and a.file == b.file and b.line <= a.line:  # the next turn of a loop

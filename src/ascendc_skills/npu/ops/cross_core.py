@@ -1,11 +1,12 @@
 """Flags and barriers between cores."""
 
 from collections.abc import Hashable, Sequence
+from typing import cast
 
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.enums import Pipe
 from ascendc_skills.npu.findings import Fault, require
-from ascendc_skills.npu.flags import DRAIN, CrossCoreSet, Flag, Meeting, Wait
+from ascendc_skills.npu.flags import DRAIN, CrossCoreFlag, CrossCoreSet, CrossCoreWait, Meeting
 from ascendc_skills.npu.ops.sync import has_pipe
 from ascendc_skills.npu.ops.tensors import GlobalTensor, LocalTensor
 from ascendc_skills.npu.pattern import grid
@@ -14,7 +15,7 @@ FLAG_IDS = 16  # in mode 4 the cube core sees the flags of its second vector cor
 _SOFTWARE = -1  # the mode of the barrier that polls GM
 
 
-def _flag(core: Core, mode: int, flag_id: int) -> Flag:
+def _flag(core: Core, mode: int, flag_id: int) -> CrossCoreFlag:
     """Modes 0, 1 and 2 share their counters; mode 4 has its own."""
     family = 0 if mode in (0, 1, 2) else mode
     key = core, "cross-core", family, flag_id
@@ -22,8 +23,8 @@ def _flag(core: Core, mode: int, flag_id: int) -> Flag:
         name = f"cross-core flag {flag_id}" + (" (mode 4)" if mode == 4 else "")
         if mode == _SOFTWARE or (not family and 11 <= flag_id <= 14):
             name = "SyncAll" if mode == _SOFTWARE else f"SyncAll (cross-core flag {flag_id})"
-        core.launch.flags[key] = Flag(core, name, cross_core=True)
-    return core.launch.flags[key]
+        core.launch.flags[key] = CrossCoreFlag(core, name)
+    return cast(CrossCoreFlag, core.launch.flags[key])
 
 
 def _parties(core: Core, mode: int, flag_id: int) -> tuple[Sequence[Core], Sequence[Core], int]:
@@ -89,10 +90,10 @@ def _set(core: Core, mode: int, pipe: Pipe, flag_id: int) -> CrossCoreSet:
     return CrossCoreSet(pipe, (mode, flag_id), core.launch.meetings[key])
 
 
-def _wait(core: Core, mode: int, pipe: Pipe, flag_id: int) -> Wait:
+def _wait(core: Core, mode: int, pipe: Pipe, flag_id: int) -> CrossCoreWait:
     flag_id = _check(core, mode, pipe, flag_id)
     stalled = pipe if core.chip.waits_stall_one_pipe else Pipe.S
-    return Wait("CrossCoreWaitFlag", stalled, (mode, flag_id), [_flag(core, mode, flag_id)])
+    return CrossCoreWait("CrossCoreWaitFlag", stalled, (mode, flag_id), [_flag(core, mode, flag_id)])
 
 
 def _vanishes(core: Core, pipe: Pipe) -> bool:
