@@ -78,7 +78,7 @@ def run(
         outputs = {name: value for name, value in case.args.items() if isinstance(value, Output)}
         if not outputs:
             raise InputError("the case has no Output, so nothing would be compared")
-        for turn in range(max(case.launches, 1)):
+        for turn in range(case.launches):
             for name, output in outputs.items():
                 if output.initial is not None and (turn == 0 or isinstance(output, InOut)):
                     values = np.broadcast_to(output.initial, np.shape(output.expected))

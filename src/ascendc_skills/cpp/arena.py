@@ -40,7 +40,7 @@ class Arena(Backing):
         self._ends: dict[int, int] = {}
         self.buffers: dict[int, Buffer] = {}  # by start
         self.newest = 0  # the start of the last allocation
-        self.ub_of: dict[Core, int] = {}
+        self._ub_of: dict[Core, int] = {}
         self._free_slots = list(range(_GM_START - _UB_SLOT, _MAILBOX - 1, -_UB_SLOT))
 
     def close(self) -> None:
@@ -74,15 +74,17 @@ class Arena(Backing):
         return self.buffers[start], offset - start
 
     def claim_ub(self, core: Core) -> int:
-        if not self._free_slots:
-            raise Fault("cross-core-deadlock", f"more than {_UB_SLOTS} cores are waiting for one another")
-        self.ub_of[core] = self._free_slots.pop()
-        return self.ub_of[core]
+        """The start of a core's UB. A cube core's Fixpipe may ask for it before the core has started."""
+        if core not in self._ub_of:
+            if not self._free_slots:
+                raise Fault("cross-core-deadlock", f"more than {_UB_SLOTS} cores are waiting for one another")
+            self._ub_of[core] = self._free_slots.pop()
+        return self._ub_of[core]
 
     def retire(self, core: Core) -> None:
-        self._free_slots.append(self.ub_of.pop(core))
+        self._free_slots.append(self._ub_of.pop(core))
 
     def on_chip(self, core: Core, kind: Hardware, size: int) -> Array:
         if kind is not Hardware.UB:
             return super().on_chip(core, kind, size)
-        return self._bytes[self.ub_of[core] : self.ub_of[core] + size]
+        return self._bytes[self.claim_ub(core) :][:size]
