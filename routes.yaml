@@ -17,6 +17,10 @@ routes:
         page: skills/ascendc-fundamentals/references/masks-and-repeats.md
       - when: You sum, cast or compare results in half or bfloat16
         page: skills/ascendc-fundamentals/references/precision.md
+      - when: You write a vector function on 3510, with RegTensor and MaskReg
+        page: skills/ascendc-fundamentals/references/registers.md
+      - when: You need the English or Chinese name of a term, or what it means
+        page: skills/ascendc-fundamentals/references/glossary.md
     ascendc-performance:
       - when: You divide rows or elements among cores
         page: skills/ascendc-performance/references/core-split.md
@@ -108,4 +112,98 @@ routes:
       - when: You have a finding from verify, and need its meaning and repair
         page: skills/ascendc-debugging/references/findings.md
   paradigms:
-    Elementwise: [skills/ascendc-fundamentals/references/first-kernel.md]
+    Elementwise: [skills/ascendc-paradigms/references/elementwise/patterns.md]
+    Broadcast: [skills/ascendc-paradigms/references/broadcast/patterns.md]
+    Reduction: [skills/ascendc-paradigms/references/reduction/patterns.md]
+    ReductionComposite: [skills/ascendc-paradigms/references/reduction/patterns.md]
+    ArgReduce: [skills/ascendc-paradigms/references/argreduce/patterns.md]
+    Contraction:
+      - skills/ascendc-matmul-fusion/references/cube-basics.md
+      - skills/ascendc-matmul-fusion/references/scenarios.md
+    LayoutTransform: [skills/ascendc-performance/references/transpose/strategies.md]
+    AtomicUpdate:
+      - skills/ascendc-paradigms/references/common/general-method.md
+      - skills/ascendc-performance/references/deterministic.md
+    CollectiveCommunication: [skills/ascendc-paradigms/references/common/general-method.md]
+    ControlFlow: [skills/ascendc-paradigms/references/common/general-method.md]
+    ConvBackward: [skills/ascendc-paradigms/references/common/general-method.md]
+    DynamicShape:
+      - skills/ascendc-paradigms/references/common/general-method.md
+      - skills/ascendc-performance/references/tail-block.md
+    FusedComposite:
+      - skills/ascendc-paradigms/references/common/general-method.md
+      - skills/ascendc-paradigms/references/common/buffer-plan.md
+    Histogram: [skills/ascendc-paradigms/references/common/general-method.md]
+    IndexGather: [skills/ascendc-paradigms/references/common/general-method.md]
+    Interpolation: [skills/ascendc-paradigms/references/common/general-method.md]
+    MaskPredicate:
+      - skills/ascendc-paradigms/references/common/general-method.md
+      - skills/ascendc-performance/references/case-causal-mask.md
+    NumericalStable:
+      - skills/ascendc-paradigms/references/common/general-method.md
+      - skills/ascendc-fundamentals/references/precision.md
+    Padding:
+      - skills/ascendc-paradigms/references/common/general-method.md
+      - skills/ascendc-fundamentals/references/copies.md
+    Quantization:
+      - skills/ascendc-paradigms/references/common/general-method.md
+      - skills/ascendc-matmul-fusion/references/pertoken-quant.md
+    RandomSampling: [skills/ascendc-paradigms/references/common/general-method.md]
+    Recurrence: [skills/ascendc-paradigms/references/common/general-method.md]
+    ScatterUpdate:
+      - skills/ascendc-paradigms/references/common/general-method.md
+      - skills/ascendc-performance/references/deterministic.md
+    SlidingWindow:
+      - skills/ascendc-paradigms/references/common/general-method.md
+      - skills/ascendc-performance/references/pooling-windows.md
+    SortSelect: [skills/ascendc-paradigms/references/common/general-method.md]
+    Sparse: [skills/ascendc-paradigms/references/common/general-method.md]
+    Spectral: [skills/ascendc-paradigms/references/common/general-method.md]
+    Stateful: [skills/ascendc-paradigms/references/common/general-method.md]
+    VariableOutput: [skills/ascendc-paradigms/references/common/general-method.md]
+  fallback: [skills/ascendc-paradigms/references/common/general-method.md]
+  scenarios:
+    - after_matmul: []
+      pages:
+        - skills/ascendc-matmul-fusion/references/cube-basics.md
+        - skills/ascendc-matmul-fusion/references/matmul-variants.md
+    - after_matmul: [elementwise]
+      id: elementwise-broadcast-epilogue-fusion
+      pages:
+        - skills/ascendc-matmul-fusion/references/elementwise.md
+        - skills/ascendc-matmul-fusion/references/design-and-plan.md
+    - after_matmul: [glu]
+      id: cube-matmul-then-vector-glu
+      pages:
+        - skills/ascendc-matmul-fusion/references/glu.md
+        - skills/ascendc-matmul-fusion/references/design-and-plan.md
+    - after_matmul: [pertoken-quant]
+      id: cube-matmul-then-vector-pertoken-quant
+      pages:
+        - skills/ascendc-matmul-fusion/references/pertoken-quant.md
+        - skills/ascendc-matmul-fusion/references/design-and-plan.md
+    - after_matmul: [glu, pertoken-quant]
+      id: cube-matmul-then-vector-glu-then-vector-pertoken-quant
+      pages:
+        - skills/ascendc-matmul-fusion/references/pertoken-quant.md
+        - skills/ascendc-matmul-fusion/references/design-and-plan.md
+    - after_matmul: [elementwise, pertoken-quant]
+      id: cube-matmul-then-vector-elementwise-then-vector-pertoken-quant
+      pages:
+        - skills/ascendc-matmul-fusion/references/pertoken-quant.md
+        - skills/ascendc-matmul-fusion/references/design-and-plan.md
+    - after_matmul: [softmax]
+      id: cube-matmul-then-vector-softmax-reduce
+      implied_by: [[Contraction, Reduction], [Contraction, Broadcast]]
+      caveat: whole attention, with its second matmul, is not covered yet
+      pages:
+        - skills/ascendc-matmul-fusion/references/softmax.md
+        - skills/ascendc-matmul-fusion/references/design-and-plan.md
+    - after_matmul: [reduce]
+      id: cube-matmul-then-vector-softmax-reduce
+      pages:
+        - skills/ascendc-matmul-fusion/references/reduce.md
+        - skills/ascendc-matmul-fusion/references/design-and-plan.md
+    - after_matmul: [softmax, pertoken-quant]
+      unsupported: >-
+        softmax and per-token quantisation each need a pass over whole rows after the matmul, and no scenario has both

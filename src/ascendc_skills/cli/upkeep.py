@@ -57,7 +57,8 @@ def run_command(root: Path, line: str) -> str:
         raise InputError(usage_error if stop.code else "help depends on the terminal, so no page shows it") from None
     finally:
         os.chdir(before)
-    return json.dumps(reply.data, indent=2) if args.json else reply.text
+    output = json.dumps(reply.data, indent=2) if args.json else reply.text
+    return output.replace(f"{root.resolve()}{os.sep}", "")  # a page is the same wherever the tree lies
 
 
 def report(catalog: Catalog, problems: list[Problem], summary: list[str], **data: object) -> Reply:

@@ -8,7 +8,7 @@ from ascendc_skills.errors import InputError
 from ascendc_skills.library import routes
 from ascendc_skills.library.files import FileError, files_below, is_inside
 from ascendc_skills.library.pages import Page, read_page
-from ascendc_skills.library.routes import Route
+from ascendc_skills.library.routes import Route, Scenario
 from ascendc_skills.library.yaml_file import YamlFile, typed
 
 
@@ -36,7 +36,7 @@ class Catalog:
     def pages(self) -> dict[str, Page]:
         """By id, in route order; pages that no route names come last."""
         present = set(self.page_files)
-        routed = [route.target for route in self.skill_routes + self.paradigm_routes if route.target in present]
+        routed = [route.target for route in self.page_routes if route.target in present]
         pages = (read_page(path, self.skills_folder) for path in dict.fromkeys(routed + self.page_files))
         return {page.id: page for page in pages}
 
@@ -66,6 +66,20 @@ class Catalog:
     @cached_property
     def paradigm_routes(self) -> list[Route]:
         return list(routes.paradigm_routes(self._routes))
+
+    @cached_property
+    def fallback_routes(self) -> list[Route]:
+        return list(routes.fallback_routes(self._routes))
+
+    @cached_property
+    def scenarios(self) -> list[Scenario]:
+        return list(routes.scenarios(self._routes))
+
+    @property
+    def page_routes(self) -> list[Route]:
+        """Every route that leads to a page."""
+        of_scenarios = [route for scenario in self.scenarios for route in scenario.pages]
+        return self.skill_routes + self.paradigm_routes + self.fallback_routes + of_scenarios
 
     @cached_property
     def example_routes(self) -> list[Route]:

@@ -12,9 +12,21 @@ EXAMPLE_ROUTES = "example-routes.yaml"
 
 
 class Route(NamedTuple):
-    key: str  # the skill or the paradigm
+    key: str  # the skill or the paradigm, if the route has one
     when: str  # a skill's situation, or an example's language
     target: Path
+    line: int
+
+
+class Scenario(NamedTuple):
+    """What can be done about one sequence of steps after a matmul."""
+
+    steps: tuple[str, ...]
+    id: str  # empty for the plain matmul
+    pages: list[Route]
+    implied_by: list[list[str]]  # each is a set of labels that together stand for these steps
+    caveat: str  # to be said when labels lead here
+    unsupported: str  # the reason, if the steps cannot be fused
     line: int
 
 
@@ -30,19 +42,36 @@ def skill_routes(file: YamlFile) -> Iterator[Route]:
 def paradigm_routes(file: YamlFile) -> Iterator[Route]:
     """From a paradigm to its entry pages."""
     for label in typed(file.data, "routes", "paradigms", default={}):
-        yield from _listed(file, "", label)
+        yield from _listed(file, "paradigms", label, key=label)
 
 
 def example_routes(file: YamlFile) -> Iterator[Route]:
     """From a paradigm and a language to example folders. A bare list is the older form, for Ascend C alone."""
     for label, entry in typed(file.data, "routes", "paradigms", default={}).items():
-        yield from _listed(file, "ascendc", label)
+        yield from _listed(file, "paradigms", label, key=label, when="ascendc")
         for language in typed(entry, default={}):
-            yield from _listed(file, str(language), label, language)
+            yield from _listed(file, "paradigms", label, language, key=label, when=language)
 
 
-def _listed(file: YamlFile, when: str, label: object, *below: object) -> Iterator[Route]:
-    keys = ("routes", "paradigms", label, *below)
-    for index, target in enumerate(typed(file.data, *keys, default=[])):
+def fallback_routes(file: YamlFile) -> Iterator[Route]:
+    """The pages for an operator that no other route fits."""
+    return _listed(file, "fallback")
+
+
+def scenarios(file: YamlFile) -> Iterator[Scenario]:
+    for index, entry in enumerate(typed(file.data, "routes", "scenarios", default=[])):
+        if isinstance(entry, dict) and isinstance(steps := entry.get("after_matmul"), list):
+            groups = typed(entry, "implied_by", default=[])
+            yield Scenario(
+                steps=tuple(map(str, steps)),
+                pages=list(_listed(file, "scenarios", index, "pages")),
+                implied_by=[list(map(str, labels)) for labels in groups if typed(labels, default=[])],
+                line=file.line("routes", "scenarios", index),
+                **{key: typed(entry, key, default="") for key in ("id", "caveat", "unsupported")},
+            )
+
+
+def _listed(file: YamlFile, *below: object, key: object = "", when: object = "") -> Iterator[Route]:
+    for index, target in enumerate(typed(file.data, "routes", *below, default=[])):
         if typed(target, default=""):
-            yield Route(str(label), when, join(file.path.parent, target), file.line(*keys, index))
+            yield Route(str(key), str(when), join(file.path.parent, target), file.line("routes", *below, index))

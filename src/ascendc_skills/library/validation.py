@@ -23,6 +23,7 @@ def validate(catalog: Catalog, run: RunCommand, only: Collection[Path] | None = 
         *rules.layout(),
         *rules.schemas(),
         *rules.route_targets(),
+        *rules.scenarios(),
         *rules.links(),
         *rules.reach(),
         *rules.recipes_and_checks(),
@@ -97,7 +98,7 @@ class _Rules:
         catalog = self.catalog
         pages = set(catalog.page_files)
         for name, routes, kind, fits in (
-            (ROUTES, catalog.skill_routes + catalog.paradigm_routes, "page", pages.__contains__),
+            (ROUTES, catalog.page_routes, "page", pages.__contains__),
             (EXAMPLE_ROUTES, catalog.example_routes, "folder", Path.is_dir),
         ):
             for route in routes:
@@ -108,6 +109,17 @@ class _Rules:
         if file := self.route_files.get(catalog.root / ROUTES):
             for skill in typed(file.data, "routes", "skills", default={}).keys() - catalog.skills.keys():
                 yield Problem(file.path, file.line("routes", "skills", skill), f"there is no skills/{skill}/SKILL.md")
+
+    def scenarios(self) -> Iterator[Problem]:
+        """A spec matches at most one scenario, and each can be matched."""
+        path, labels = self.catalog.root / ROUTES, {route.key for route in self.catalog.paradigm_routes}
+        seen: dict[tuple[str, ...], int] = {}
+        for scenario in self.catalog.scenarios:
+            if scenario.steps in seen:
+                yield Problem(path, scenario.line, f"the scenario on line {seen[scenario.steps]} has the same steps")
+            seen.setdefault(scenario.steps, scenario.line)
+            for label in set().union(*scenario.implied_by) - labels:
+                yield Problem(path, scenario.line, f"`implied_by` names `{label}`, which is no paradigm")
 
     def links(self) -> Iterator[Problem]:
         anchors = {path: document.anchors for path, document in self.documents.items()}
@@ -150,7 +162,7 @@ class _Rules:
         if not catalog.has_routes:
             return
         reached = set()
-        queue = [*catalog.skills.values(), *(route.target for route in catalog.skill_routes + catalog.paradigm_routes)]
+        queue = [*catalog.skills.values(), *(route.target for route in catalog.page_routes)]
         while queue:
             path = queue.pop()
             if path not in reached and path in self.documents and path.is_relative_to(catalog.skills_folder):

@@ -136,5 +136,8 @@ def _mappings(node: yaml.Node) -> Iterator[yaml.MappingNode]:
 def typed(value: Any, *keys: object, default: Any) -> Any:
     """`value[key][key]...` if it is there and has the type of `default`, and otherwise `default`."""
     for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
+        if isinstance(value, list) and isinstance(key, int) and 0 <= key < len(value):
+            value = value[key]
+        else:
+            value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, type(default)) else default
