@@ -101,7 +101,7 @@ def building(
 
         unit, runtime, main, binary = (folder / name for name in ("unit.ii", "runtime.o", "main.o", "program"))
         renamed = ["-Dmain=emu_own_main", "-include", "emu/harness.h"] if harness else []
-        prelude = [f"-D__NPU_ARCH__={arch}", "-I", INCLUDE, "-include", "emu/types.h", *renamed]
+        prelude = [f"-D__NPU_ARCH__={arch}", "-I", INCLUDE, "-include", "emu/registry.h", *renamed]
         preprocessed = start("-E", *flags, *prelude, "-x", "c++", path.absolute(), "-o", unit)
         compiled_runtime = None
         if tuple(compiler) in _runtimes:

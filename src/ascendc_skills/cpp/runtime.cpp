@@ -21,6 +21,7 @@ extern "C" char __executable_start, etext;
 namespace emu {
 
 Identity self;
+uint8_t* systemWorkspace;
 
 namespace {
 

@@ -27,9 +27,6 @@
 #define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
 #define likely(condition) (condition)
 #define unlikely(condition) (condition)
-#define REGISTER_TILING_DEFAULT(type) using EmuTiling = type
-#define GET_TILING_DATA_WITH_STRUCT(type, name, address) type name = *reinterpret_cast<const type*>(address)
-#define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(EmuTiling, name, address)
 
 namespace emu {
 
