@@ -44,7 +44,16 @@ class Compiled:
 
     def __init__(self, path: Path, arch: int, cases: Iterable[Case], flags: Sequence[str] = ()) -> None:
         self._entries = list(dict.fromkeys(_entry(case, host) for case in cases for host in (False, True)))
-        with explained(), building(path, arch, flags, partial(harness.write_main, self._entries)) as finish:
+        with (
+            explained(),
+            building(
+                path,
+                arch,
+                flags,
+                prelude='#define main emu_own_main\n#include "emu/harness.h"\n',
+                ending=partial(harness.write_main, self._entries),
+            ) as finish,
+        ):
             self.program = finish()
         read_sources(self.program)
 

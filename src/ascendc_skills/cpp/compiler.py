@@ -9,12 +9,13 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
+from ascendc_skills.cpp.includes import included
 from ascendc_skills.cpp.rewrite import Source, rewrite
 from ascendc_skills.errors import InputError
 
@@ -23,20 +24,21 @@ MOST_SOURCE = 8 << 20  # bytes in the file; eight times as many after preprocess
 MOST_MEMORY = 4 << 30  # bytes of heap for the compiler, and for each process of the program
 MOST_SECONDS = 60
 
-_COMMON = ["-std=c++17", "-fno-pie", "-pipe", "-fdiagnostics-color=never", "-fmax-errors=20", "-w"]
+_RUNTIME = INCLUDE.with_name("runtime.cpp")
+_COMMON = ["-std=c++17", "-fno-pie", "-pipe", "-fdiagnostics-color=never", "-fmax-errors=20"]
 # Outlined sanitizer checks, served by runtime.cpp, show each raw load and store. -g1 maps addresses to lines.
 _HOOKS = ["-O0", "-g1", "-fsanitize=kernel-address", "-fno-builtin", "-ffp-contract=off", "-fno-strict-aliasing"]
 _SETTINGS = ["asan-instrumentation-with-call-threshold=0", "asan-stack=0", "asan-globals=0"]
 _LINK = ["-no-pie", "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"]
-_runtimes: dict[tuple[str, ...], bytes] = {}  # the compiled runtime, for each compiler
+_FAST_LINKERS = ["lld", "gold"]  # the default one takes 0.1 s to read the C++ library
+_STRICT = ["-Werror=narrowing"]  # as the vendor's compiler is by default
 
 
 class CompileError(Exception):
     """The compiler's own message."""
 
 
-@dataclass
-class Program:
+class Program(NamedTuple):
     binary: BinaryIO  # open, and already unlinked, so that nothing is left however we end
     source: Source
 
@@ -70,58 +72,101 @@ def process_group(command: Sequence[str], **options: Any) -> Iterator[subprocess
                 os.killpg(process.pid, signal.SIGKILL)
 
 
+class _Compiler(ExitStack):
+    """Runs the compiler on behalf of one file, in a folder that goes when it closes."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        if not (command := find_compiler()):
+            raise InputError("running Ascend C needs Linux and g++, or another C++ compiler named by CXX")
+        if path.stat().st_size > MOST_SOURCE:
+            raise InputError(f"{path} is larger than the limit of {MOST_SOURCE >> 20} MB")
+        self.command, self.path, self.deadline = command, path, time.monotonic() + MOST_SECONDS
+        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="ascendc-skills-")))
+
+    def start(self, *arguments: object) -> Callable[[], None]:
+        """Start a step, and give a function that waits for it."""
+        command = [*self.command, *_COMMON, *map(str, arguments)]
+        environment = os.environ | {"TMPDIR": str(self.folder), "LC_ALL": "C"}
+        process = self.enter_context(process_group(command, stderr=subprocess.PIPE, env=environment))
+
+        def finish() -> None:
+            try:
+                _, message = process.communicate(timeout=self.deadline - time.monotonic())
+            except subprocess.TimeoutExpired:
+                raise InputError(f"{self.path} did not compile within {MOST_SECONDS} s") from None
+            if process.returncode:
+                raise CompileError(message.decode(errors="replace"))
+
+        return finish
+
+    def preprocess(self, arch: int, flags: Sequence[str], prelude: str) -> Source:
+        first, unit = self.folder / "prelude.h", self.folder / "unit.ii"
+        first.write_bytes(os.fsencode(f'#line 1 "<prelude>"\n#include "emu/registry.h"\n{prelude}'))
+        own = [f"-D__NPU_ARCH__={arch}", "-I", INCLUDE, "-include", first]
+        self.start("-E", "-w", *flags, *own, "-x", "c++", self.path.absolute(), "-o", unit)()
+        if unit.stat().st_size > 8 * MOST_SOURCE:
+            raise InputError(f"{self.path} grows past the limit of {8 * MOST_SOURCE >> 20} MB when it is preprocessed")
+        return rewrite(os.fsdecode(unit.read_bytes()).replace(f' "{first}"', ' "<prelude>"'), str(INCLUDE))
+
+    def runtime(self) -> Callable[[], Path]:
+        """Start to compile the runtime, unless the user's cache has it. The function gives the object file."""
+        tool = Path(shutil.which(self.command[0]) or "").stat()
+        key = repr((self.command, tool.st_size, tool.st_mtime, os.uname().machine)).encode()
+        key += "".join(included(_RUNTIME, [INCLUDE]).values()).encode()
+        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (it cannot raise)
+        cached = Path(home, "ascendc-skills", f"runtime-{zlib.crc32(key):08x}{zlib.adler32(key):08x}.o")
+        with suppress(OSError):
+            if cached.stat().st_size:
+                return lambda: cached
+        made = self.folder / "runtime.o"
+        compiled = self.start("-O1", "-w", "-I", INCLUDE, "-c", _RUNTIME, "-o", made)
+
+        def finish() -> Path:
+            compiled()
+            with suppress(OSError):  # without a cache, each build compiles its own
+                cached.parent.mkdir(parents=True, exist_ok=True)
+                with tempfile.TemporaryDirectory(dir=cached.parent) as beside:
+                    Path(shutil.copy(made, beside)).replace(cached)
+            return made
+
+        return finish
+
+
+def preprocess(path: Path, arch: int, flags: Sequence[str] = (), prelude: str = "") -> Source:
+    with _Compiler(path) as compiler:
+        return compiler.preprocess(arch, flags, prelude)
+
+
 @contextmanager
 def building(
-    path: Path, arch: int, flags: Sequence[str] = (), harness: Callable[[Source], str] | None = None
+    path: Path,
+    arch: int,
+    flags: Sequence[str] = (),
+    *,
+    prelude: str = "",
+    ending: Callable[[Source], str] = lambda _: "",
+    strict: bool = False,
 ) -> Iterator[Callable[[], Program]]:
-    """Start to compile, and give a function that waits for the program. A `harness` writes its `main`."""
-    compiler = find_compiler()
-    if compiler is None:
-        raise InputError("running Ascend C needs Linux and g++, or another C++ compiler named by CXX")
-    if path.stat().st_size > MOST_SOURCE:
-        raise InputError(f"{path} is larger than the limit of {MOST_SOURCE >> 20} MB")
-    deadline = time.monotonic() + MOST_SECONDS
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ascendc-skills-")))
-        environment = os.environ | {"TMPDIR": str(folder), "LC_ALL": "C"}
+    """Start to compile, and give a function that waits for the program.
 
-        def start(*arguments: object) -> Callable[[], None]:
-            command = [*compiler, *_COMMON, *map(str, arguments)]
-            process = stack.enter_context(process_group(command, stderr=subprocess.PIPE, env=environment))
-
-            def finish() -> None:
-                try:
-                    _, message = process.communicate(timeout=deadline - time.monotonic())
-                except subprocess.TimeoutExpired:
-                    raise InputError(f"{path} did not compile within {MOST_SECONDS} s") from None
-                if process.returncode:
-                    raise CompileError(message.decode(errors="replace"))
-
-            return finish
-
-        unit, runtime, main, binary = (folder / name for name in ("unit.ii", "runtime.o", "main.o", "program"))
-        renamed = ["-Dmain=emu_own_main", "-include", "emu/harness.h"] if harness else []
-        prelude = [f"-D__NPU_ARCH__={arch}", "-I", INCLUDE, "-include", "emu/registry.h", *renamed]
-        preprocessed = start("-E", *flags, *prelude, "-x", "c++", path.absolute(), "-o", unit)
-        compiled_runtime = None
-        if tuple(compiler) in _runtimes:
-            runtime.write_bytes(_runtimes[tuple(compiler)])
-        else:
-            compiled_runtime = start("-O1", "-I", INCLUDE, "-c", INCLUDE.with_name("runtime.cpp"), "-o", runtime)
-        preprocessed()
-        if unit.stat().st_size > 8 * MOST_SOURCE:
-            raise InputError(f"{path} grows past the limit of {8 * MOST_SOURCE >> 20} MB when it is preprocessed")
-        source = rewrite(os.fsdecode(unit.read_bytes()), str(INCLUDE))
-        unit.write_bytes(os.fsencode(source.text + (harness(source) if harness else "")))
-        option = "-mllvm=-" if "clang" in Path(compiler[0]).name else "--param="
-        compiled = start(*_HOOKS, *(option + setting for setting in _SETTINGS), "-c", unit, "-o", main)
+    `prelude` is preprocessed before the file, and `ending` writes plain C++ to follow it. Unless `strict`, the
+    compiler's warnings are off, since a user's own build may have turned them off too.
+    """
+    with _Compiler(path) as compiler:
+        runtime = compiler.runtime()
+        source = compiler.preprocess(arch, flags, prelude)
+        unit, main, binary = (compiler.folder / name for name in ("unit.ii", "main.o", "program"))
+        unit.write_bytes(os.fsencode(source.text + ending(source)))
+        option = "-mllvm=-" if "clang" in Path(compiler.command[0]).name else "--param="
+        settings = [*(option + setting for setting in _SETTINGS), *(_STRICT if strict else ["-w"])]
+        compiled = compiler.start(*_HOOKS, *settings, "-c", unit, "-o", main)
 
         def finish() -> Program:
             compiled()
-            if compiled_runtime:
-                compiled_runtime()
-                _runtimes[tuple(compiler)] = runtime.read_bytes()
-            start(*_LINK, main, runtime, "-o", binary)()
+            objects = main, runtime()
+            fast = next((name for name in _FAST_LINKERS if shutil.which(f"ld.{name}")), None)
+            compiler.start(*_LINK, *([f"-fuse-ld={fast}"] if fast else []), *objects, "-o", binary)()
             return Program(binary.open("rb"), source)
 
         yield finish

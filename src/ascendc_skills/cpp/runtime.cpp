@@ -37,7 +37,7 @@ char* arena;
 size_t arenaSize;
 int64_t* mailbox; // whether a pipe of this core is parked, then the answer
 bool isCore, unanswered, parked;
-int64_t ubOffset, objects;
+int64_t ubOffset, objects, kept;
 char* windows;
 int64_t windowBuffer[WINDOWS];
 size_t windowCount;
@@ -302,8 +302,28 @@ void pack(Bits mask)
 
 int64_t newObject() { return ++objects; }
 
-void* pointerTo(const Local& tensor)
+Local keep() { return write(",[\"keep\",0,0]"), complete = cursor, Local{-2 - kept++, 0, 0}; }
+
+Local resolve(const Local& tensor)
 {
+    if (tensor.buffer >= -1) {
+        return tensor;
+    }
+    static struct {
+        int64_t name;
+        Local where;
+    } known[256];
+    auto& slot = known[-tensor.buffer % 256];
+    if (slot.name != tensor.buffer) {
+        const int64_t* answer = ask(At(nullptr, 0), "where", -2 - tensor.buffer);
+        slot = {tensor.buffer, {answer[0], answer[1], answer[2]}};
+    }
+    return {slot.where.buffer, slot.where.address + tensor.address, slot.where.end};
+}
+
+void* pointerTo(const Local& given)
+{
+    const Local tensor = resolve(given);
     size_t index = 0;
     while (index < windowCount && windowBuffer[index] != tensor.buffer) {
         ++index;
@@ -322,8 +342,9 @@ void* pointerTo(const Local& tensor)
     return ub + tensor.address;
 }
 
-void access(const Local& tensor, const char* dtype, int64_t offset, size_t size, void* value, bool write, At at)
+void access(const Local& given, const char* dtype, int64_t offset, size_t size, void* value, bool write, At at)
 {
+    const Local tensor = resolve(given);
     const int64_t lo = tensor.address + offset, hi = lo + size;
     note({at, nullptr, tensor.buffer, tensor.end, lo, hi, dtype, size, write}, hi > tensor.end || hi > int64_t{UB_SLOT});
     transfer(arena + ubOffset + lo, value, size, write);

@@ -15,6 +15,7 @@ struct At {
 };
 #define EMU_AT ::emu::At at = ::emu::At()
 
+// With `buffer` below -1, it lies `address` bytes into a tensor that only the emulator has seen yet. See `later`.
 struct Local {
     int64_t buffer = -1, address = 0, end = 0;
 };
@@ -46,6 +47,8 @@ void* pointerTo(const Local& tensor);
 void access(const Local& tensor, const char* dtype, int64_t offset, size_t size, void* value, bool write, At at);
 void access(const Global& tensor, const char* dtype, int64_t offset, size_t size, void* value, bool write, At at);
 int64_t newObject();
+Local keep();                       // names the tensor that the last call returned
+Local resolve(const Local& tensor); // where it really lies
 
 template <typename T>
 constexpr const char* dtype = nullptr;
@@ -112,6 +115,13 @@ const int64_t* ask(At at, const char* name, const Args&... args)
     begin(name, at);
     (pack(args), ...);
     return ask();
+}
+
+// A call that returns a tensor. The core need not wait for the answer unless it looks into the tensor itself.
+template <typename... Args>
+Local later(At at, const char* name, const Args&... args)
+{
+    return tell(at, name, args...), keep();
 }
 
 // A count or an integer mask; with `set` false, the mask register stands in for it.
