@@ -60,10 +60,9 @@ def _rows(macro: str, prefix: str, module: ModuleType, rows: dict[str, elementwi
     calls = {name.replace("_", "").lower(): name for name in vars(module)}
     yield f"#define {macro} \\"
     for name, row in rows.items():
-        if name != "Copy":  # it has a parameter struct of its own
-            form = "WITH_SCALAR" if row.scalar else "UNARY" if row.sources == 1 else "BINARY"
-            kind = "REG_" if prefix else "WIDENING_" * row.widens
-            yield f'    EMU_{kind}{form}({name}, "{prefix}{calls[name.lower()]}") \\'
+        form = "WITH_SCALAR" if row.scalar else "UNARY" if row.sources == 1 else "BINARY"
+        kind = "REG_" if prefix else "WIDENING_" * row.widens
+        yield f'    EMU_{kind}{form}({name}, "{prefix}{calls[name.lower()]}") \\'
     yield ""
 
 

@@ -38,10 +38,12 @@ from ascendc_skills.npu.ops.copies import (
     set_pad_value,
 )
 from ascendc_skills.npu.ops.cross_core import cross_core_set_flag, cross_core_wait_flag, sync_all, sync_all_in_software
-from ascendc_skills.npu.ops.fill import brcb, create_vec_index, duplicate, gather
+from ascendc_skills.npu.ops.fill import create_vec_index, duplicate
+from ascendc_skills.npu.ops.gather import gather, gatherb, scatter
 from ascendc_skills.npu.ops.lanes import reset_mask, set_mask_count, set_mask_norm, set_vector_mask
 from ascendc_skills.npu.ops.nddma import NdDmaConfig, NdDmaLoopInfo, NdDmaParams, data_copy_nd, nd_dma_dci
 from ascendc_skills.npu.ops.queues import TBuf, TPipe, TQue, TQueBind
+from ascendc_skills.npu.ops.rearrange import brcb, copy, trans_data_to_5hd, transpose
 from ascendc_skills.npu.ops.reduce import reduce_data_block, reduce_max, reduce_min, reduce_repeat, reduce_sum
 from ascendc_skills.npu.ops.sync import pipe_barrier, set_flag, wait_flag
 from ascendc_skills.npu.ops.system import *

@@ -118,6 +118,13 @@ class ReduceOrder(IntEnum):
     ORDER_ONLY_INDEX = 3
 
 
+class TransposeType(IntEnum):
+    TRANSPOSE_TYPE_NONE = 0
+    TRANSPOSE_ND2ND_B16 = 10
+    TRANSPOSE_NCHW2NHWC = 11
+    TRANSPOSE_NHWC2NCHW = 12
+
+
 class CacheLine(IntEnum):
     SINGLE_CACHE_LINE = 0
     ENTIRE_DATA_CACHE = 1

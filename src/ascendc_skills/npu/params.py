@@ -3,6 +3,7 @@
 from functools import cache, lru_cache
 from typing import Annotated, Any, NamedTuple, get_type_hints
 
+from ascendc_skills.npu.enums import TransposeType
 from ascendc_skills.npu.findings import require
 
 
@@ -102,6 +103,29 @@ class GatherMaskParams(NamedTuple):
     repeat_times: u16 = 0
     src0_repeat_stride: u16 = 8
     src1_repeat_stride: u8 = 8
+
+
+class GatherRepeatParams(NamedTuple):
+    dst_blk_stride: u8 = 1
+    dst_rep_stride: u8 = 8
+
+
+class TransDataTo5HDParams(NamedTuple):
+    """The halves matter for 1-byte elements only. With one repeat, the strides move the start: give 0."""
+
+    dst_high_half: bool = False
+    src_high_half: bool = False
+    repeat_times: u8 = 1
+    dst_rep_stride: u16 = 0
+    src_rep_stride: u16 = 0
+
+
+class TransposeParamsExt(NamedTuple):
+    n_size: u16 = 0
+    c_size: u16 = 0
+    h_size: u16 = 0
+    w_size: u16 = 0
+    transpose_type: TransposeType = TransposeType.TRANSPOSE_ND2ND_B16
 
 
 # The arguments of each C++ constructor, where those are not simply all the fields in order.

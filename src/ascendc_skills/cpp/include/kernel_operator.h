@@ -3,6 +3,7 @@
 
 #include "emu/copies.h"
 #include "emu/cube.h"
+#include "emu/rearrange.h"
 #include "emu/system.h"
 #include "emu/vector.h"
 #if __NPU_ARCH__ == 3510

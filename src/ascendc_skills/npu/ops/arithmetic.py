@@ -35,7 +35,6 @@ reciprocal = _define("Reciprocal", _np.reciprocal, 1, _FLOATS, _WIDE)
 relu = _define("Relu", _relu, 1, "f16 i32 f32", "i64")
 rsqrt = _define("Rsqrt", lambda x: 1 / _np.sqrt(x), 1, _FLOATS)
 sqrt = _define("Sqrt", _np.sqrt, 1, _FLOATS)
-copy = _define("Copy", lambda x: x, 1, f"{_BASIC} u16 bf16 u32", f"i8 u8 {_WIDE}")
 
 add = _define("Add", _np.add, 2, _BASIC, f"i8 u8 u16 bf16 u32 {_WIDE}")
 sub = _define("Sub", _np.subtract, 2, _BASIC, f"i8 u8 u16 bf16 u32 {_WIDE}")

@@ -31,6 +31,7 @@ class Row:
     scalar: bool = False
     reads_dst: bool = False
     widens: bool = False  # half sources may also give a float destination
+    any_width: bool = False  # 1- and 8-byte elements work in the masked form too
 
 
 ROWS: dict[str, Row] = {}
@@ -55,7 +56,7 @@ def _build(core: Core, row: Row, extent: tuple[Any, ...], *tensors: LocalTensor)
             return row.function(*[operand.astype(float32) for operand in operands])
     else:
         require_same_dtype(row.name, *tensors)
-    layout = Layout(core, tensors, Extent(*extent))
+    layout = Layout(core, tensors, Extent(*extent), any_width=row.any_width)
     if not layout.elements or core.is_cube:
         return None
     written, *reads = layout.spans

@@ -1,14 +1,15 @@
 """The path that every vector instruction shares: masks, repeats and strides become spans, and are checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ascendc_skills.chips import BLOCK, CHIPS, REPEAT, ceil_div
 from ascendc_skills.npu.core import Core, api
-from ascendc_skills.npu.dtypes import Array, DType
+from ascendc_skills.npu.dtypes import Array, DType, support
 from ascendc_skills.npu.findings import Fault, require
+from ascendc_skills.npu.instruction import Instruction, Op
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.params import check_widths
@@ -18,6 +19,7 @@ from ascendc_skills.npu.state import FULL_MASK
 # The first n lanes; one bit for each lane, low word first; or None for the mask register (isSetMask = false).
 Mask = int | Sequence[int] | None
 Types = Mapping[int, tuple[DType, ...]]
+MOVED_TYPES = support("i16 u16 f16 bf16 i32 u32 f32", "i8 u8 i64 u64")  # of instructions that only move elements
 
 
 class Extent(NamedTuple):
@@ -71,6 +73,48 @@ def require_ub(*tensors: LocalTensor) -> None:
     for tensor in tensors:
         if tensor.buffer.memory.kind != "UB":
             raise Fault("bad-parameter", f"vector instructions reach only UB, and {tensor.buffer} is not there")
+
+
+def require_operands(core: Core, name: str, types: Types, *tensors: LocalTensor) -> None:
+    """Tensors in UB, all of one supported type."""
+    require_same_dtype(name, *tensors)
+    require_dtype(core, name, tensors[0].dtype, types)
+    require_ub(*tensors)
+
+
+def require_apart(name: str, dst: Span, src: Span, unless_in_place: bool = False) -> None:
+    if dst.hi <= src.lo or src.hi <= dst.lo:
+        return
+    unit = min(dst.dtype.itemsize, src.dtype.itemsize)
+    written, read = (span.lo + span.pattern.offsets(unit).ravel() for span in (dst, src))
+    if np.isin(written, read).any() and not (unless_in_place and np.array_equal(written, read)):
+        why = "they must be the same bytes or share none" if unless_in_place else f"{name} cannot work in place"
+        raise overlap(name, dst, why)
+
+
+def issue_prepared(core: Core, build: Callable[..., Op | None], *args: Hashable, scalars: Any = None) -> None:
+    """Issue what `build(core, *args)` gives, if anything. On a cube core, vector calls compile to nothing."""
+    if not core.is_cube and (op := core.prepare(build, *args)):
+        core.issue(op, scalars)
+
+
+def with_scratch(instruction: Instruction, scratch: Span) -> Instruction:
+    """The same instruction, which also leaves undefined bytes in a work area."""
+
+    def effect(value: Any, defined: bool) -> None:
+        instruction.effect(value, defined)
+        scratch.set_undefined(np.array(True))
+
+    for operand in (*instruction.writes, *instruction.reads):
+        if scratch.lo < operand.hi and operand.lo < scratch.hi:
+            raise Fault(
+                "overlapping-operands",
+                f"the work area of {instruction.name} overlaps an operand in {operand.buffer}",
+                where=str(operand),
+                fix="give the work area a buffer of its own",
+            )
+    writes = (*instruction.writes, scratch)
+    return Instruction(instruction.name, instruction.pipe, writes, instruction.reads, effect, instruction.detail)
 
 
 def stored_in_order(pattern: Pattern) -> Pattern:

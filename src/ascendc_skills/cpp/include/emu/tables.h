@@ -138,6 +138,13 @@ enum class ReduceOrder {
     ORDER_ONLY_INDEX = 3,
 };
 constexpr const char* enumName(ReduceOrder) { return "ReduceOrder"; }
+enum class TransposeType {
+    TRANSPOSE_TYPE_NONE = 0,
+    TRANSPOSE_ND2ND_B16 = 10,
+    TRANSPOSE_NCHW2NHWC = 11,
+    TRANSPOSE_NHWC2NCHW = 12,
+};
+constexpr const char* enumName(TransposeType) { return "TransposeType"; }
 enum class CacheLine {
     SINGLE_CACHE_LINE = 0,
     ENTIRE_DATA_CACHE = 1,
@@ -268,6 +275,36 @@ struct GatherMaskParams {
     constexpr GatherMaskParams(uint8_t src0BlockStride, uint16_t repeatTimes, uint16_t src0RepeatStride, uint8_t src1RepeatStride)
         : src0BlockStride(src0BlockStride), repeatTimes(repeatTimes), src0RepeatStride(src0RepeatStride), src1RepeatStride(src1RepeatStride) {}
     void pack_() const { emu::packAll("GatherMaskParams", src0BlockStride, repeatTimes, src0RepeatStride, src1RepeatStride); }
+};
+struct GatherRepeatParams {
+    uint8_t dstBlkStride = uint8_t(1);
+    uint8_t dstRepStride = uint8_t(8);
+    constexpr GatherRepeatParams() {}
+    constexpr GatherRepeatParams(uint8_t dstBlkStride, uint8_t dstRepStride)
+        : dstBlkStride(dstBlkStride), dstRepStride(dstRepStride) {}
+    void pack_() const { emu::packAll("GatherRepeatParams", dstBlkStride, dstRepStride); }
+};
+struct TransDataTo5HDParams {
+    bool dstHighHalf = bool(0);
+    bool srcHighHalf = bool(0);
+    uint8_t repeatTimes = uint8_t(1);
+    uint16_t dstRepStride = uint16_t(0);
+    uint16_t srcRepStride = uint16_t(0);
+    constexpr TransDataTo5HDParams() {}
+    constexpr TransDataTo5HDParams(bool dstHighHalf, bool srcHighHalf, uint8_t repeatTimes, uint16_t dstRepStride, uint16_t srcRepStride)
+        : dstHighHalf(dstHighHalf), srcHighHalf(srcHighHalf), repeatTimes(repeatTimes), dstRepStride(dstRepStride), srcRepStride(srcRepStride) {}
+    void pack_() const { emu::packAll("TransDataTo5HDParams", dstHighHalf, srcHighHalf, repeatTimes, dstRepStride, srcRepStride); }
+};
+struct TransposeParamsExt {
+    uint16_t nSize = uint16_t(0);
+    uint16_t cSize = uint16_t(0);
+    uint16_t hSize = uint16_t(0);
+    uint16_t wSize = uint16_t(0);
+    TransposeType transposeType = TransposeType(10);
+    constexpr TransposeParamsExt() {}
+    constexpr TransposeParamsExt(uint16_t nSize, uint16_t cSize, uint16_t hSize, uint16_t wSize, TransposeType transposeType)
+        : nSize(nSize), cSize(cSize), hSize(hSize), wSize(wSize), transposeType(transposeType) {}
+    void pack_() const { emu::packAll("TransposeParamsExt", nSize, cSize, hSize, wSize, transposeType); }
 };
 struct Nd2NzParams {
     uint16_t ndNum = uint16_t(0);

@@ -54,7 +54,6 @@ namespace AscendC {
               (EMU_IN dst, const LocalTensor<U>& src, const U& value), (dst, src, value))
 EMU_VECTOR_ROWS
 
-EMU_FORMS(Copy, "copy", (typename T), uint32_t, const uint64_t, CopyRepeatParams, (EMU_IN dst, EMU_IN src), (dst, src))
 EMU_FORMS(Cast, "cast", (typename U, typename T), uint32_t, const uint64_t, UnaryRepeatParams,
           (const LocalTensor<U>& dst, EMU_IN src, const RoundMode& mode), (dst, src, mode))
 EMU_FORMS(Compare, "compare", (typename T, typename U), uint32_t, const uint64_t, BinaryRepeatParams,
@@ -78,16 +77,6 @@ template <typename T>
 void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count, EMU_AT)
 {
     emu::tell(at, "create_vec_index", dst, first, count);
-}
-template <typename T>
-void Brcb(EMU_IN dst, EMU_IN src, const uint8_t repeats, const BrcbRepeatParams& params, EMU_AT)
-{
-    emu::tell(at, "brcb", dst, src, repeats, params);
-}
-template <typename T>
-void Gather(EMU_IN dst, EMU_IN src, const LocalTensor<uint32_t>& offsets, const uint32_t base, const uint32_t count, EMU_AT)
-{
-    emu::tell(at, "gather", dst, src, offsets, base, count);
 }
 #define EMU_GATHER_MASK(types, Pattern)                                                                             \
     template <EMU_LIST types>                                                                                       \

@@ -1,0 +1,69 @@
+// Vector instructions that only move elements.
+#pragma once
+
+#include "vector.h"
+
+namespace AscendC {
+
+EMU_FORMS(Copy, "copy", (typename T), uint32_t, const uint64_t, CopyRepeatParams, (EMU_IN dst, EMU_IN src), (dst, src))
+template <typename T>
+void Brcb(EMU_IN dst, EMU_IN src, const uint8_t repeats, const BrcbRepeatParams& params, EMU_AT)
+{
+    emu::tell(at, "brcb", dst, src, repeats, params);
+}
+
+#define EMU_INDEXED(Name, name, Stride)                                                                               \
+    template <typename T>                                                                                             \
+    void Name(EMU_IN dst, EMU_IN src, const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count, EMU_AT)    \
+    {                                                                                                                 \
+        emu::tell(at, name, dst, src, offsets, base, count);                                                          \
+    }                                                                                                                 \
+    EMU_MASKED(Name, name, (typename T), uint64_t, const uint64_t,                                                    \
+               (EMU_IN dst, EMU_IN src, const LocalTensor<uint32_t>& offsets, uint32_t base), (dst, src, offsets, base), \
+               (uint8_t repeats, Stride stride), (repeats, stride))
+EMU_INDEXED(Gather, "gather", uint16_t)
+EMU_INDEXED(Scatter, "scatter", uint8_t)
+template <typename T>
+void Gatherb(EMU_IN dst, EMU_IN src, const LocalTensor<uint32_t>& offsets, uint8_t repeats, const GatherRepeatParams& params,
+             EMU_AT)
+{
+    emu::tell(at, "gatherb", dst, src, offsets, repeats, params);
+}
+
+template <typename T>
+void Transpose(EMU_IN dst, EMU_IN src, EMU_AT) { emu::tell(at, "transpose", dst, src); }
+template <typename T>
+void Transpose(EMU_IN dst, EMU_IN src, const LocalTensor<uint8_t>& work, const TransposeParamsExt& params, EMU_AT)
+{
+    emu::tell(at, "transpose", dst, src, work, params);
+}
+
+constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
+template <typename T>
+void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)[16], const TransDataTo5HDParams& params,
+                    EMU_AT)
+{
+    emu::tell(at, "trans_data_to_5hd", dst, src, params);
+}
+template <typename T>
+void TransDataTo5HD(uint64_t dst[16], uint64_t src[16], const TransDataTo5HDParams& params, EMU_AT)
+{
+    struct Address {
+        uint64_t value;
+        void pack_() const { emu::putPointer(reinterpret_cast<void*>(value), emu::type<T>().name); }
+    };
+    using List = Address[16];
+    emu::tell(at, "trans_data_to_5hd", *reinterpret_cast<List*>(dst), *reinterpret_cast<List*>(src), params);
+}
+template <typename T>
+void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src, const TransDataTo5HDParams& params,
+                    EMU_AT)
+{
+    uint64_t dstList[16], srcList[16];
+    for (int i = 0; i < 16; ++i) {
+        dstList[i] = dst.GetValue(i, at), srcList[i] = src.GetValue(i, at);
+    }
+    TransDataTo5HD<T>(dstList, srcList, params, at);
+}
+
+} // namespace AscendC
