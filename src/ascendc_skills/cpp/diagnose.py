@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from fnmatch import fnmatchcase
-from functools import cache
 from pathlib import Path
 
 from ascendc_skills.cpp.compiler import INCLUDE, CompileError, Program
+from ascendc_skills.cpp.vendor_names import MISSING_HEADER, is_lacking
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu import NotModelled
 from ascendc_skills.npu.sites import Location, remember_source
@@ -15,24 +14,13 @@ from ascendc_skills.npu.sites import Location, remember_source
 _ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)\n(?:\s*\d+ \| (.*))?", re.MULTILINE)
 _CONTEXT = re.compile(r"^(.+?):(\d+):(?:\d+:)? +required from here", re.MULTILINE)
 _UNKNOWN = re.compile(
-    r"'(?P<name>[\w:]+)'(?: in (?:namespace )?'[^']*')? (?:was not declared|has not been declared|is not a member|"
-    r"does not name|is not a class|is not a namespace)|(?:no member named|no arguments to|identifier|type name|template named) "
-    r"'(?P<other>\w+)'|^'?(?P<header>[\w/.-]+\.h)(?:: No such file|' file not found)"
+    r"'(?P<name>[\w:]+)'(?: in (?:namespace )?'[^']*')? "
+    r"(?:was not declared|has not been declared|is not a member|does not name|is not a class|is not a namespace)"
+    r"|(?:no member named|no arguments to|identifier|type name|template named) '(?P<other>\w+)'"
 )
 # The compiler builds a mix kernel once for each core type. Here it is built once, so these macros cannot tell them apart.
 _CORE_MACROS = re.compile(r"^\s*#\s*(?:el)?if.*\b(__DAV_\w*(?:CUBE|VEC)__|SPLIT_CORE_\w+)", re.MULTILINE)
 _MOST_LINES = 40
-
-
-@cache
-def lacking() -> list[str]:
-    """Patterns for the real names and headers that are not modelled."""
-    text = Path(__file__).with_name("lacking.txt").read_text("utf-8")
-    return re.sub(r"#.*", "", text).split()
-
-
-def _is_lacking(name: str) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in lacking())
 
 
 def _gaps(message: str) -> Iterator[NotModelled | None]:
@@ -41,13 +29,15 @@ def _gaps(message: str) -> Iterator[NotModelled | None]:
         file, line, text, code = error.groups("")
         if file.startswith(str(INCLUDE)) and (contexts := _CONTEXT.findall(message, 0, error.start())):
             file, line = contexts[-1]
-        if unknown := _UNKNOWN.search(text):
-            name = (unknown["name"] or unknown["other"] or unknown["header"]).removeprefix("AscendC::")
-            names = [f"Reg::{name}"] if re.search(r"Reg'|MicroAPI'", text) else [name, f"Reg::{name}"]
+        if header := MISSING_HEADER.search(error[0]):
+            names = [header[1]]
+        elif unknown := _UNKNOWN.search(text):
+            name = (unknown["name"] or unknown["other"]).removeprefix("AscendC::")
+            names = [f"Std::{name}", name] if "Std'" in text else [name]
         else:  # an unknown template is reported as a syntax error, and a missing overload as a failed call
-            names = [re.sub("^MicroAPI", "Reg", name) for name in re.findall(r"(?:Reg::|MicroAPI::)?\w+", code)]
+            names = re.findall(r"(?<![\w.>])(?:Std::)?\w+(?=\s*[<(:]|\s+\w)", code.partition("//")[0])
         stated = text.partition("not modelled: ")[2].strip("'\"")
-        found = stated or next(filter(_is_lacking, names), "")
+        found = stated or next(filter(is_lacking, names), "")
         yield NotModelled(found, Location(file, int(line))) if found else None
 
 
