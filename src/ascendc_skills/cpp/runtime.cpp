@@ -302,7 +302,7 @@ void pack(Bits mask)
 
 int64_t newObject() { return ++objects; }
 
-Local keep() { return write(",[\"keep\",0,0]"), complete = cursor, Local{-2 - kept++, 0, 0}; }
+Local keep() { return write("],[\"keep\",0,0"), end(), Local{-2 - kept++, 0, 0}; }
 
 Local resolve(const Local& tensor)
 {

@@ -47,7 +47,7 @@ void* pointerTo(const Local& tensor);
 void access(const Local& tensor, const char* dtype, int64_t offset, size_t size, void* value, bool write, At at);
 void access(const Global& tensor, const char* dtype, int64_t offset, size_t size, void* value, bool write, At at);
 int64_t newObject();
-Local keep();                       // names the tensor that the last call returned
+Local keep();                       // ends a record, and names the tensor that its call returns
 Local resolve(const Local& tensor); // where it really lies
 
 template <typename T>
@@ -121,7 +121,9 @@ const int64_t* ask(At at, const char* name, const Args&... args)
 template <typename... Args>
 Local later(At at, const char* name, const Args&... args)
 {
-    return tell(at, name, args...), keep();
+    begin(name, at);
+    (pack(args), ...);
+    return keep();
 }
 
 // A count or an integer mask; with `set` false, the mask register stands in for it.
