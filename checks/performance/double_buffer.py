@@ -6,6 +6,7 @@ import numpy as np
 
 from ascendc_skills import npu as ac
 from ascendc_skills.checking import Case, Check, Mistake, Output, boundaries, layout, sweep
+from ascendc_skills.checking.gain import gain_claims, variant
 from ascendc_skills.npu import HardEvent, Pipe, TPosition
 
 SLOTS = 2
@@ -87,6 +88,13 @@ def worked_slots() -> str:
     return "\n".join(lines)
 
 
+def rivals(chip: ac.Chip, rng: np.random.Generator) -> dict[str, Case]:
+    """The same UB either way, so one slot takes tiles of twice the size."""
+    one_slot = variant(__file__, {"\nSLOTS = 2": "\nSLOTS = 1"})
+    shape = 12 * 4096, 1, "float32", 96 * 1024
+    return {"one slot": one_slot(chip, rng, *shape), "two slots": case(chip, rng, *shape)}
+
+
 def without(event: str) -> dict[str, str]:
     """The edit that removes one backward flag everywhere."""
     calls = ("set", "primed"), ("wait", "slot"), ("set", "slot"), ("wait", "drained")
@@ -99,7 +107,7 @@ check = Check(
     + sweep(length=[65], cores=[1], dtype=["float32"], ub_bytes=[768])
     + sweep(length=boundaries(tile=64, cores=3), cores=[3], dtype=["float16"], ub_bytes=[768]),
     full=sweep(length=[2_000_003], cores=[48], dtype=["float16", "float32"], ub_bytes=[184 * 1024]),
-    claims=[worked_slots],
+    claims=[worked_slots, *gain_claims(rivals, at_least=1.25)],
     mistakes=[
         Mistake("input-slot-not-guarded", "overwrite-before-read", without("V_MTE2")),
         Mistake("output-slot-not-guarded", "overwrite-before-read", without("MTE3_V")),

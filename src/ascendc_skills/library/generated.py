@@ -1,4 +1,4 @@
-"""Finds and renews the stale generated parts of a page: source blocks, console blocks and route tables."""
+"""Finds and renews the stale generated parts of a page: source blocks, console blocks, pictures and route tables."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -38,6 +38,7 @@ PYTHON = {"python", "python3", "py", "py3", "pyi", "pycon", "ipython", "ipython3
 CONSOLE = {"console", "shell-session", "shellsession", "sh-session"}
 
 _SOURCE = re.compile(r"source\s*:\s*(.*)", re.IGNORECASE)
+_PICTURE = re.compile(r"picture\s*:\s*(.*)", re.IGNORECASE)
 _LINE = re.compile(r"([^\r\n]*)(\r\n?|\n|$)")
 
 
@@ -49,6 +50,7 @@ class Stale(NamedTuple):
     content: list[str]
     what: str
     markup: str = ""  # of the fence, if it is one
+    file: Path | None = None  # a picture, all of which should read `content`; the page itself stays as it is
 
 
 class Generator:
@@ -69,6 +71,12 @@ class Generator:
                 yield error.problem
         for line in sources:
             yield Problem(path, line - 1, "a source marker must stand directly above a code fence")
+        for line, text in document.comments.items():
+            if match := _PICTURE.fullmatch(text):
+                try:
+                    yield from self._compare_picture(document, line, match[1])
+                except FileError as error:
+                    yield error.problem
         for line, language in document.false_fences.items():
             if language in CPP | PYTHON | CONSOLE:
                 message = "Markdown sees no code fence here; indent it less, or leave a blank line after the HTML above"
@@ -90,6 +98,20 @@ class Generator:
             return
         if content != [line.rstrip() for line in fence.content]:
             yield Stale(fence.line, fence.line + len(fence.content) + 1, content, what, fence.markup)
+
+    def _compare_picture(self, document: Document, line: int, command: str) -> Iterator[Stale]:
+        page = document.path
+        link = next((link for link in document.links if link.line == line + 1), None)
+        if link is None or not link.path.endswith(".svg"):
+            raise FileError(page, line, "a picture marker must stand directly above an image `![...](NAME.svg)`")
+        path, bounds = link.target(page), self._catalog.bounds(page)
+        if not is_inside(path, bounds):
+            raise FileError(page, line, f"the picture {link} leaves the tree")
+        content = self._output(page, line, command)
+        if not content or not content[0].startswith("<svg"):
+            raise FileError(page, line, "the command prints no SVG")
+        if not exists(path) or read_verbatim(path).splitlines() != content:
+            yield Stale(line, line, content, f"{link} differs from what the command draws", file=path)
 
     def _source(self, page: Path, line: int, source: str) -> list[str]:
         catalog = self._catalog
@@ -120,19 +142,18 @@ class Generator:
         transcript = []
         for line, row in rows.items():
             if row.startswith("$ "):
-                output = self._output(row[2:].strip())
-                if isinstance(output, InputError):
-                    raise FileError(path, line, f"the command failed: {output}")
-                transcript += [row, *(printed.rstrip() for printed in output.rstrip().splitlines())]
+                transcript += [row, *self._output(path, line, row[2:].strip())]
         return transcript
 
-    def _output(self, command: str) -> str | InputError:
+    def _output(self, page: Path, line: int, command: str) -> list[str]:
         if command not in self._outputs:
             try:
                 self._outputs[command] = self._run(command)
             except InputError as error:
                 self._outputs[command] = error
-        return self._outputs[command]
+        if isinstance(output := self._outputs[command], InputError):
+            raise FileError(page, line, f"the command failed: {output}")
+        return [printed.rstrip() for printed in output.rstrip().splitlines()]
 
     def _compare_table(self, document: Document) -> Iterator[Stale | Problem]:
         markers = {
@@ -157,8 +178,13 @@ def refresh(catalog: Catalog, run: RunCommand, paths: Iterable[Path]) -> tuple[l
             document = Document(path)
             found = list(generator.compare(document))
             problems += [item for item in found if isinstance(item, Problem)]
-            if stale := [item for item in found if isinstance(item, Stale)]:
-                _save(document, _renewed(document.verbatim, stale))
+            stale = [item for item in found if isinstance(item, Stale)]
+            for part in stale:
+                if part.file:
+                    _write(part.file, "".join(f"{row}\n" for row in part.content))
+                    changed.append(part.file)
+            if inline := [part for part in stale if not part.file]:
+                _save(document, _renewed(document.verbatim, inline))
                 changed.append(path)
         except FileError as error:
             problems.append(error.problem)
@@ -169,10 +195,15 @@ def _save(document: Document, text: str) -> None:
     # Commands can run for a while, and the author may have saved the page meanwhile.
     if read_verbatim(document.path) != document.verbatim:
         raise FileError(document.path, 1, "the file changed while its commands ran; refresh it again")
+    _write(document.path, text)
+
+
+def _write(path: Path, text: str) -> None:
     try:
-        document.path.write_bytes(text.encode())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
     except OSError as error:
-        raise FileError(document.path, 1, f"cannot write the file: {error.strerror}") from None
+        raise FileError(path, 1, f"cannot write the file: {error.strerror}") from None
 
 
 def _renewed(verbatim: str, stale: list[Stale]) -> str:

@@ -44,10 +44,6 @@ class DataCache:
         for (buffer, dtype, use, site), addresses in batch:
             core.issued += 1
             span = _span(buffer, addresses, dtype)
-            if core.trace is not None:
-                spans = ([], [span]) if use is READ else ([span], [])
-                op = Instruction(_NAMES[use], core.scalar.lane, *spans, lambda *_: None)
-                core.trace.append(Step(op, core.issued, None, site))
             access = Access(core.scalar, core.issued, core.scalar.clock, site, _NAMES[use])
             if buffer.memory.kind != "GM":
                 record([(span, use)], access)
@@ -55,6 +51,13 @@ class DataCache:
                 self._read(span, addresses, access)
             else:
                 self._write(span, addresses, access)
+            if core.trace is not None or core.observer:
+                spans = ([], [span]) if use is READ else ([span], [])
+                op = Instruction(_NAMES[use], core.scalar.lane, *spans, lambda *_: None)
+                if core.trace is not None:
+                    core.trace.append(Step(op, core.issued, None, site))
+                if core.observer:
+                    core.observer(core.scalar, op, core.issued, site)
 
     def flush(self, buffer: Buffer | None = None, address: int = 0) -> None:
         """Write back and drop the line that holds an address, or every line."""

@@ -46,6 +46,10 @@ class Pending(NamedTuple):
     issuer: Clock  # what the scalar unit knew when it issued the op
 
 
+# Told of each op once it has started, with its number. The pipe's clock then holds all that the op had to wait for.
+Observer = Callable[["Unit", Op, int, Site], None]
+
+
 class Unit:
     """One pipe of one core."""
 
@@ -75,6 +79,8 @@ class Unit:
                 self.core.place(fault.finding, site)
                 raise
             self.backlog.popleft()
+            if self.core.observer:
+                self.core.observer(self, op, number, site)
 
     def __str__(self) -> str:
         return Pipe.S.name if self.lane == CACHE else Pipe(self.lane).name
@@ -102,6 +108,7 @@ class Core(greenlet):
         self.blocked = self.has_parked = False
         self.events: dict[tuple[int, int], Any] = {}
         self.trace: list[Step] | None = [] if launch.options.trace else None
+        self.observer: Observer | None = launch.device.observer
         self.omitted = (launch.options.omit or {}).get(index, ())
         self._watched = launch.options.trace or bool(self.omitted)
 
@@ -139,6 +146,8 @@ class Core(greenlet):
             if issuer is not unit.inherited:
                 unit.inherit(issuer)
             if op.start(unit, number, self.site, value):
+                if self.observer:
+                    self.observer(unit, op, number, self.site)
                 if self.launch.woken:
                     self.launch.resume_woken()
                 return

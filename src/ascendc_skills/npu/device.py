@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ascendc_skills.chips import Chip, find_chip
 from ascendc_skills.errors import InputError
-from ascendc_skills.npu.core import Core
+from ascendc_skills.npu.core import Core, Observer
 from ascendc_skills.npu.dtypes import Array, DType, uint8
 from ascendc_skills.npu.enums import Hardware
 from ascendc_skills.npu.findings import Finding, Findings
@@ -58,6 +58,7 @@ class Device:
         self.backing = backing or Backing()
         self.findings = Findings()
         self.allocations: dict[Buffer, None] = {}
+        self.observer: Observer | None = None
         self._in_use = 0
 
     def allocate(self, size: int, name: str = "", site: Site | None = None, defined: bool = False) -> Buffer:

@@ -74,13 +74,14 @@ class Instruction(Op):
 class Deferred(Op):
     """An instruction whose addresses depend on data, and are known only when it starts. `uses` covers them all."""
 
-    __slots__ = ("build", "uses")
+    __slots__ = ("build", "built", "uses")
 
     def __init__(self, name: str, pipe: int, uses: Sequence[tuple[Span, Use]], build: Callable[[], Op]) -> None:
         self.name, self.pipe, self.detail, self.uses, self.build = name, pipe, None, uses, build
 
     def start(self, unit: Unit, number: int, site: Site, value: Any) -> bool:
-        return self.build().start(unit, number, site, value)
+        self.built = self.build()
+        return self.built.start(unit, number, site, value)
 
 
 class Step(NamedTuple):

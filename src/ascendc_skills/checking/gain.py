@@ -1,0 +1,91 @@
+"""Claims that one kernel is faster than another, by the cost model."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from ascendc_skills.checking.case import Case, Mistake
+from ascendc_skills.checking.runner import Backend, Launcher, python_backend, run
+from ascendc_skills.checking.source import load_module
+from ascendc_skills.checking.trials import complaints
+from ascendc_skills.npu import CHIPS, Chip, Pipe, find_chip
+from ascendc_skills.npu.core import Observer
+from ascendc_skills.npu.cost import svg
+from ascendc_skills.npu.cost.figures import NOMINAL, Constants, variations
+from ascendc_skills.npu.cost.tasks import Graph, Recorder
+from ascendc_skills.npu.cost.timeline import Timeline
+
+# Gives the kernels to compare, by their labels: the naive one first, and the tuned one last.
+Rivals = Callable[[Chip, np.random.Generator], Mapping[str, Case]]
+
+
+def observed(backend: Backend, observer: Observer | None) -> Backend:
+    @contextmanager
+    def start(chip: Chip) -> Iterator[Launcher]:
+        with backend(chip) as launcher:
+            launcher.device.observer = observer
+            yield launcher
+
+    return start
+
+
+def record(case: Case, chip: Chip | int) -> Graph:
+    """The tasks of one launch of a case, which must pass. `Timeline(record(case, chip))` is its estimate."""
+    recorder = Recorder()
+    findings = complaints(run(replace(case, launches=1), chip, backend=observed(python_backend, recorder)).findings)
+    assert not findings, f"a kernel must be right before it is timed:\n{findings[0]}"
+    return recorder.graphs()[0]
+
+
+def variant(file: str, edit: Mapping[str, str]) -> Callable[..., Case]:
+    """The `case` function of a check's file with a mistake-style edit: a naive kernel, made from the tuned one."""
+    return cast(Callable[..., Case], load_module(Path(file), Mistake("variant", "", edit)).case)
+
+
+def gain_claims(
+    rivals: Rivals, at_least: float, *, chips: Sequence[int] = tuple(CHIPS), pipe: Pipe | None = None, name: str = ""
+) -> list[Callable[[], str]]:
+    """Two claims: `gain`, a table, and `timeline`, an SVG of the first chip. With `name`, `NAME-gain` and so on.
+
+    The tuned kernel must be `at_least` times as fast as the naive one, however the unpublished constants are halved or
+    doubled. With `pipe`, that holds for the pipe's busy time, and the launch as a whole must only be no slower.
+    """
+
+    @cache
+    def graphs(arch: int) -> dict[str, Graph]:
+        cases = rivals(find_chip(arch), np.random.default_rng(0))
+        return {label: record(case, arch) for label, case in cases.items()}
+
+    def ratio(arch: int, constants: Constants) -> float:
+        first, *_, last = graphs(arch).values()
+        naive, tuned = Timeline(first, constants), Timeline(last, constants)
+        assert round(tuned.cycles) <= round(naive.cycles), f"on {arch} the tuned kernel is slower, with {constants}"
+        found = naive.cycles / tuned.cycles if pipe is None else naive.busiest()[pipe] / tuned.busiest()[pipe]
+        assert found >= at_least, f"on {arch} the gain is {found:.2f}, not {at_least}, with {constants}"
+        return found
+
+    def gain() -> str:
+        lines, width = [], max(map(len, graphs(chips[0])))
+        for arch in chips:
+            for label, graph in graphs(arch).items():
+                estimate = Timeline(graph)
+                busy = ", ".join(f"{each.name} {cycles:,.0f}" for each, cycles in estimate.busiest().items())
+                lines.append(f"{arch}  {label:<{width}}  {estimate.cycles:>7,.0f} cycles; busy: {busy}")
+            ratios = [ratio(arch, constants) for constants in variations()]
+            lines.append(
+                f"{arch}  estimated gain{'' if pipe is None else f' on {pipe.name}'} {ratio(arch, NOMINAL):.2f}x; "
+                f"{min(ratios):.2f}x to {max(ratios):.2f}x with the unpublished constants halved and doubled"
+            )
+        return "\n".join(lines)
+
+    def timeline() -> str:
+        return svg.draw({f"{label} ({chips[0]})": Timeline(graph) for label, graph in graphs(chips[0]).items()})
+
+    for claim in gain, timeline:
+        claim.__name__ = f"{name}_{claim.__name__}".lstrip("_")
+    return [gain, timeline]

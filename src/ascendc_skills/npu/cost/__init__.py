@@ -1,0 +1,1 @@
+"""A first-order estimate of a launch's time, from the ops that it ran. Nothing loads this package unless asked to."""

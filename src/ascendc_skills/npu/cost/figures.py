@@ -1,0 +1,70 @@
+"""The numbers behind an estimate: those that the vendor publishes, and those that it does not."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+
+class Published(NamedTuple):
+    megahertz: int  # the core clock of the vendor's samples
+    gm_peak: float  # B/s, for the whole chip
+    lanes: Mapping[str, float]  # elements a cycle, for the vector ops that take one rate whatever the width
+    slowdown: Mapping[str, float]  # cycles for 256 B, for the others that take more than one
+    float_depth: int  # elements of K that Mmad takes in a cycle; for narrower types it takes 32 B
+    into: Mapping[str, int]  # B/cycle of the cube core's on-chip copies, by the memory that they write
+
+
+_TRANSCENDENTAL = ("Exp", "Ln", "Log", "Log2", "Log10", "Sqrt", "Div", "Divs", "ExpSub")
+_REDUCTIONS = ("ReduceRepeat", "ReduceSum", "ReduceMax", "ReduceMin")
+
+PUBLISHED = {
+    2201: Published(
+        megahertz=1850,
+        gm_peak=1.8e12,
+        lanes={**dict.fromkeys(_TRANSCENDENTAL, 32), "Gather": 5},
+        slowdown={**dict.fromkeys(_REDUCTIONS, 7), "MulAddDst": 2, "GatherMask": 2},
+        float_depth=4,
+        into={"L0A": 256, "L0B": 128, "BIAS": 32, "L1": 128},
+    ),
+    3510: Published(
+        megahertz=1650,
+        gm_peak=1.6e12,
+        lanes=dict.fromkeys(_TRANSCENDENTAL, 16),
+        slowdown={"Gather": 2, "Scatter": 2, "GatherMask": 5, "Squeeze": 5},
+        float_depth=1,
+        into={"L0A": 256, "L0B": 256, "BIAS": 32, "L1": 128, "UB": 128},
+    ),
+}
+GM_PIECE = 128  # bytes: the least that a burst moves to or from GM
+
+
+class Guess(NamedTuple):
+    value: float
+    meaning: str
+    fitted: bool = False  # to a timing in the vendor's samples; otherwise assumed
+
+
+# In cycles, but for `core_bandwidth`. Both chips use the same values.
+UNPUBLISHED = {
+    "core_bandwidth": Guess(64, "bytes a cycle between GM and one pipe"),
+    "read_latency": Guess(400, "from the end of a copy-in until its data can be used", fitted=True),
+    "write_latency": Guess(150, "the same for a copy-out", fitted=True),
+    "copy_start": Guess(16, "to start a copy"),
+    "burst": Guess(1, "for each separate run of bytes in a copy"),
+    "vector_start": Guess(22, "to start a vector instruction or a vector function", fitted=True),
+    "cube_start": Guess(20, "to start a Mmad"),
+    "issue": Guess(4, "for the scalar unit to issue an op", fitted=True),
+    "scalar_access": Guess(11, "for one GetValue or SetValue", fitted=True),
+    "flag": Guess(10, "for one pipe to learn that another is done"),
+    "cross_core_flag": Guess(200, "the same between cores"),
+}
+
+Constants = Mapping[str, float]
+NOMINAL: Constants = {name: guess.value for name, guess in UNPUBLISHED.items()}
+
+
+def variations() -> Iterator[Constants]:
+    """The unpublished constants with each one halved and doubled in turn, then with all at their fastest and slowest."""
+    for factor in 0.5, 2:
+        for name, value in NOMINAL.items():
+            yield {**NOMINAL, name: value * factor}
+        yield {name: value * (1 / factor if name == "core_bandwidth" else factor) for name, value in NOMINAL.items()}

@@ -1,0 +1,93 @@
+"""Timelines as one small picture. It has no background, and its colours read on a light page and on a dark one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from html import escape
+from math import floor, log10
+
+from ascendc_skills.npu.core import Core
+from ascendc_skills.npu.cost.timeline import PIPES, Timeline
+from ascendc_skills.npu.enums import Pipe
+
+_WIDTH, _LEFT, _PLOT = 760, 112, 596
+_ROW, _BAR, _HEADING = 20, 14, 30
+_INK, _LOST = "#76808d", "#e5534b"
+_NARROWEST = 2.5  # pixels; narrower bars that touch are drawn as one
+_LOOKS = {
+    Pipe.MTE2: ("copy-in", "#3b8eea"),
+    Pipe.MTE1: ("load", "#1fa8b8"),
+    Pipe.M: ("cube", "#d9822b"),
+    Pipe.FIX: ("fixpipe", "#c769b0"),
+    Pipe.V: ("vector", "#2fa866"),
+    Pipe.MTE3: ("copy-out", "#9a75e6"),
+    Pipe.S: ("scalar", "#b89a1f"),
+}
+
+
+def draw(timelines: Mapping[str, Timeline]) -> str:
+    """The slowest cores of each timeline, under its label and on one scale."""
+    longest = max((timeline.cycles for timeline in timelines.values()), default=1)
+    scale, y, parts = _PLOT / longest, 0, []
+    for label, timeline in timelines.items():
+        for core in timeline.slowest_cores():
+            which = f", {core}" if len(timeline.graph.cores) > 1 else ""
+            heading = f'<tspan font-weight="700">{escape(label)}</tspan>{which}: {timeline.cycles:,.0f} cycles'
+            parts.append(f'<text x="4" y="{y + 20}" font-size="13">{heading}</text>')
+            y += _HEADING
+            busy = timeline.busy(core)
+            for pipe in filter(busy.__contains__, PIPES):
+                share = f"{busy[pipe] / timeline.cycles:.0%}"
+                parts += [
+                    f'<text x="4" y="{y + 11}">{pipe.name}</text><text x="46" y="{y + 11}">{_LOOKS[pipe][0]}</text>',
+                    f'<path opacity=".14" d="{_bar(0, timeline.cycles * scale, y)}"/>',
+                    *_bars(timeline, core, pipe, scale, y),
+                    f'<text x="{_WIDTH - 6}" y="{y + 11}" text-anchor="end">{share}</text>',
+                ]
+                y += _ROW
+    parts += _axis(longest, scale, y + 4)
+    conflicts = any(_LOST in part for part in parts)
+    legend = f'; <tspan fill="{_LOST}" font-weight="700">red</tspan> is lost to bank conflicts' * conflicts
+    parts.append(
+        f'<text x="{_LEFT}" y="{y + 40}">Estimated cycles, and the share that each pipe is busy{legend}</text>'
+    )
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{y + 48}" viewBox="0 0 {_WIDTH} {y + 48}" '
+            f'font-family="system-ui,sans-serif" font-size="12" fill="{_INK}" role="img">',
+            f"<title>Estimated timeline: {escape('; '.join(timelines))}</title>",
+            *parts,
+            "</svg>",
+        ]
+    )
+
+
+def _bar(left: float, right: float, y: int) -> str:
+    width = max(right - left, 0.5)
+    return f"M{_LEFT + left:.1f} {y}h{width:.1f}v{_BAR}h-{width:.1f}z"
+
+
+def _bars(timeline: Timeline, core: Core, pipe: Pipe, scale: float, y: int) -> Iterator[str]:
+    bars: defaultdict[str, list[list[float]]] = defaultdict(list)
+    for task in timeline.graph.cores[core]:
+        if task.works and task.pipe is pipe:
+            start, end, _ = timeline.slots[task]
+            lost = task.work.conflict.lost if task.work.conflict else 0
+            for colour, left in [(_LOOKS[pipe][1], start), (_LOST, end - lost)][: 1 + (lost * scale >= 0.5)]:
+                row = bars[colour]
+                if row and left * scale - row[-1][1] < 0.5 and row[-1][1] - row[-1][0] < _NARROWEST:
+                    row[-1][1] = end * scale
+                else:
+                    row.append([left * scale, end * scale])
+    for colour, row in bars.items():
+        shapes = (_bar(left, right - 0.8 * (right - left > 2 * _NARROWEST), y) for left, right in row)
+        yield f'<path fill="{colour}" d="{"".join(shapes)}"/>'
+
+
+def _axis(longest: float, scale: float, y: int) -> Iterator[str]:
+    power = 10 ** max(floor(log10(longest / 6)), 0)
+    step = next(power * each for each in (1, 2, 5, 10) if longest / (power * each) <= 7)
+    ticks = {_LEFT + cycles * scale: cycles for cycles in range(0, int(longest) + 1, step)}
+    marks = "".join(f"M{x:.1f} {y}v4" for x in ticks)
+    yield f'<path stroke="{_INK}" d="M{_LEFT} {y}h{_PLOT}{marks}"/>'
+    for x, cycles in ticks.items():
+        yield f'<text x="{x:.1f}" y="{y + 17}" text-anchor="middle">{cycles:,}</text>'
