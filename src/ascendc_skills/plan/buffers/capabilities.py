@@ -1,0 +1,20 @@
+"""What a chip can do for a broadcast kernel. The values are data of the paradigms skill, whose pages show them."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ascendc_skills.paths import ROOT
+
+CONTRACT = ROOT / "skills/ascendc-paradigms/assets/broadcast/capabilities.yaml"
+
+
+class Capabilities(NamedTuple):
+    """One chip's entry in CONTRACT, which says what each field means."""
+
+    broadcast_in_copy: bool
+    tile_axes: int
+    alignment: int
+    fused_instructions: Collection[str]
+    register_chains: bool
+    registers: int
+    vector_in_order: bool
