@@ -120,7 +120,7 @@ class _Compiler(ExitStack):
             if cached.stat().st_size:
                 return lambda: cached
         made = self.folder / "runtime.o"
-        compiled = self.start("-O1", "-w", "-I", INCLUDE, "-c", _RUNTIME, "-o", made)
+        compiled = self.start("-O2", "-w", "-I", INCLUDE, "-c", _RUNTIME, "-o", made)
 
         def finish() -> Path:
             compiled()

@@ -45,16 +45,28 @@ size_t windowCount;
 char text[BATCH + (32 << 10)];
 char *cursor = text, *complete = text;
 
-// Scalar accesses to adjacent elements from one place, which go out as one record.
+// Scalar accesses are collected until the next call, and those to adjacent elements from one place go out as one record.
+// Their order matters only for whether a read finds its bytes defined, so they go in three phases.
+enum Phase { FIRST_READ, STORE, READ_OF_STORE };
 struct Run {
+    Phase phase;
     At at;
     const void* base; // null in UB
-    int64_t buffer, end, lo, hi;
+    int64_t buffer, end;
     const char* dtype;
-    size_t size;
-    bool write;
-} runs[8];
+    int64_t size, lo, hi;
+};
+constexpr int MOST_RUNS = 1 << 14, LINES = 1 << 14;
+Run* runs;
 int runCount;
+
+// The bytes that the collected accesses have stored to: a hash table of 64 B lines, emptied by a change of `era`.
+struct Line {
+    int64_t era, number;
+    uint64_t stored;
+} lines[2 * LINES];
+int64_t era = 1, lineCount;
+bool dying;
 
 void write(const char* characters)
 {
@@ -120,27 +132,62 @@ void start(const char* name, At at)
     write(",[\""), write(name), write("\","), number(reinterpret_cast<size_t>(at.file)), write(","), integer(at.line);
 }
 
-// Reads go first. A read of bytes that an open run has written closes the runs before it joins one.
+const int64_t* await()
+{
+    sigset_t wanted;
+    sigemptyset(&wanted), sigaddset(&wanted, SIGUSR1);
+    while (sigwaitinfo(&wanted, nullptr) < 0) {}
+    unanswered = false;
+    parked = mailbox[0];
+    return mailbox + 1;
+}
+
+const int64_t* exchange() { return send(), dying ? nullptr : await(); }
+
+// Orders two runs by all but their addresses.
+int compareKinds(const Run& a, const Run& b)
+{
+#define EMU_BY(field) if (a.field != b.field) return a.field < b.field ? -1 : 1;
+    EMU_BY(phase) EMU_BY(at.line) EMU_BY(at.file) EMU_BY(base) EMU_BY(buffer) EMU_BY(end) EMU_BY(dtype)
+    return 0;
+}
+
+bool join(Run& run, const Run& next)
+{
+    if (next.lo > run.hi || next.hi < run.lo || compareKinds(run, next) || (next.lo - run.lo) % run.size) {
+        return false;
+    }
+    run.lo = run.lo < next.lo ? run.lo : next.lo, run.hi = run.hi > next.hi ? run.hi : next.hi;
+    return true;
+}
+
 void closeRuns()
 {
-    for (int pass = 0; pass < 2; ++pass) {
-        for (const Run* run = runs; run < runs + runCount; ++run) {
-            if (run->write == pass) {
-                start("scalar", run->at);
-                run->base ? putGlobal({run->base, run->lo}, run->dtype) : putLocal({run->buffer, run->lo, run->end}, run->dtype);
-                pack(run->write), pack((run->hi - run->lo) / run->size), write("]");
-            }
+    const int count = runCount;
+    runCount = lineCount = 0, ++era;
+    qsort(runs, count, sizeof(Run), [](const void* first, const void* second) {
+        const Run &a = *static_cast<const Run*>(first), &b = *static_cast<const Run*>(second);
+        const int order = compareKinds(a, b);
+        return order ? order : (a.lo > b.lo) - (a.lo < b.lo);
+    });
+    for (int next = 0; next < count;) {
+        Run& run = runs[next];
+        while (++next < count && join(run, runs[next])) {}
+        start("scalar", run.at);
+        run.base ? putGlobal({run.base, run.lo}, run.dtype) : putLocal({run.buffer, run.lo, run.end}, run.dtype);
+        pack(run.phase == STORE), pack((run.hi - run.lo) / run.size), write("]");
+        complete = cursor;
+        if (cursor - text > int64_t{BATCH}) {
+            exchange();
         }
     }
-    runCount = 0;
-    complete = cursor;
 }
 
 [[noreturn]] void reportSignal(const char* name, int signal)
 {
     void* frames[32];
     const int depth = backtrace(frames, 32);
-    cursor = complete;
+    cursor = complete, dying = true;
     closeRuns();
     start(name, At(nullptr, 0)), pack(signal);
     for (int i = 0; i < depth; ++i) {
@@ -152,52 +199,51 @@ void closeRuns()
     _exit(1);
 }
 
-const int64_t* await()
+// Marks the bytes of a store, and counts those of an access that were marked before.
+int64_t storedBytes(const Run& access)
 {
-    sigset_t wanted;
-    sigemptyset(&wanted), sigaddset(&wanted, SIGUSR1);
-    while (sigwaitinfo(&wanted, nullptr) < 0) {}
-    unanswered = false;
-    parked = mailbox[0];
-    return mailbox + 1;
+    const int64_t shift = reinterpret_cast<int64_t>(access.base);
+    int64_t found = 0;
+    for (int64_t lo = access.lo + shift, hi = access.hi + shift; lo < hi && lineCount < LINES; lo = (lo | 63) + 1) {
+        const int64_t width = (hi < (lo | 63) + 1 ? hi : (lo | 63) + 1) - lo;
+        const uint64_t bytes = ~uint64_t{0} >> (64 - width) << (lo & 63);
+        uint64_t slot = uint64_t(lo >> 6) * 0x9E3779B97F4A7C15 >> 32;
+        while (lines[slot %= 2 * LINES].era == era && lines[slot].number != lo >> 6) {
+            ++slot;
+        }
+        Line& line = lines[slot];
+        if (access.phase == STORE) {
+            line = {era, lo >> 6, (line.era == era ? line.stored : (++lineCount, 0)) | bytes};
+        } else if (line.era == era) {
+            found += __builtin_popcountll(line.stored & bytes);
+        }
+    }
+    return found;
 }
 
-const int64_t* exchange() { return send(), await(); }
-
 // Tells the emulator of a scalar access. Afterwards, memory is as all the calls before it left it.
-void note(const Run& access, bool suspect)
+void note(Run access, bool suspect)
 {
-    Run* joined = nullptr;
-    for (Run* run = runs; run < runs + runCount; ++run) {
-        const bool sameMemory = !run->base == !access.base;
-        const int64_t shift = static_cast<const char*>(run->base) - static_cast<const char*>(access.base);
-        if (run->write && !access.write && sameMemory && access.lo < run->hi + shift && run->lo + shift < access.hi) {
-            closeRuns(), joined = nullptr;
-        } else if (run->at.line == access.at.line && run->at.file == access.at.file && run->write == access.write &&
-                   run->base == access.base && run->buffer == access.buffer && run->dtype == access.dtype &&
-                   run->end == access.end && run->lo <= access.lo && access.lo <= run->hi &&
-                   (access.lo - run->lo) % access.size == 0) {
-            joined = run;
-        }
+    if (const int64_t stored = lineCount || access.phase == STORE ? storedBytes(access) : 0) {
+        stored == access.hi - access.lo ? void(access.phase = READ_OF_STORE) : closeRuns();
     }
-    if (joined) {
-        joined->hi = joined->hi < access.hi ? access.hi : joined->hi;
-    } else {
-        if (runCount == sizeof(runs) / sizeof(*runs)) {
-            closeRuns();
-        }
+    int recent = runCount;
+    while (--recent >= 0 && recent >= runCount - 8 && !join(runs[recent], access)) {}
+    if (recent < 0 || recent < runCount - 8) {
         runs[runCount++] = access;
     }
-    if (unanswered || parked || suspect || cursor - text > int64_t{BATCH}) {
+    if (unanswered || parked || suspect) {
         closeRuns(), exchange();
+    } else if (runCount == MOST_RUNS || lineCount == LINES) {
+        closeRuns();
     }
 }
 
 // A raw pointer's load or store, as the sanitizer's hooks see it.
-void rawAccess(const void* address, size_t size, bool write, void* from)
+__attribute__((noinline)) void rawAccess(const void* address, size_t size, bool write, void* from)
 {
     const At at(nullptr, static_cast<int>(reinterpret_cast<size_t>(from) - 1));
-    const size_t item = size == 2 || size == 4 || size == 8 ? size : 1;
+    const int64_t item = size == 2 || size == 4 || size == 8 ? size : 1;
     const char* dtype = item == 1 ? "u8" : item == 2 ? "u16" : item == 4 ? "u32" : "u64";
     if (!size) {
         return;
@@ -205,17 +251,18 @@ void rawAccess(const void* address, size_t size, bool write, void* from)
         ask(at, "host_access");
     } else if (inArena(address)) {
         const int64_t offset = offsetOf(address), base = offset & ~0xFFFLL; // near enough to name the allocation
-        note({at, arena + base, 0, 0, offset - base, int64_t(offset - base + size), dtype, item, write}, false);
+        note({Phase(write), at, arena + base, 0, 0, dtype, item, offset - base, offset - base + int64_t(size)}, false);
     } else {
         const Local local = fromWindow(address);
         const int64_t hi = local.address + size;
-        note({at, nullptr, local.buffer, -1, local.address, hi, dtype, item, write}, local.address < 0 || hi > int64_t{UB_SLOT});
+        const bool outside = local.address < 0 || hi > int64_t{UB_SLOT};
+        note({Phase(write), at, nullptr, local.buffer, -1, dtype, item, local.address, hi}, outside);
     }
 }
 
 inline void hook(const void* address, size_t size, bool write, void* from)
 {
-    if (offsetOf(address) >= MAILBOX || inWindows(address)) {
+    if (__builtin_expect(offsetOf(address) >= MAILBOX || inWindows(address), 0)) {
         rawAccess(address, size, write, from);
     }
 }
@@ -231,6 +278,7 @@ __attribute__((constructor(101))) void connect()
     channel = strtol(setting, &setting, 10), arenaFile = strtol(setting, &setting, 10), arenaSize = strtoll(setting, 0, 10);
     arena = static_cast<char*>(mmap(nullptr, arenaSize, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, arenaFile, 0));
     mailbox = reinterpret_cast<int64_t*>(arena);
+    runs = static_cast<Run*>(malloc(MOST_RUNS * sizeof(Run)));
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setvbuf(stdout, nullptr, _IOLBF, 1 << 16);
 
@@ -346,7 +394,8 @@ void access(const Local& given, const char* dtype, int64_t offset, size_t size, 
 {
     const Local tensor = resolve(given);
     const int64_t lo = tensor.address + offset, hi = lo + size;
-    note({at, nullptr, tensor.buffer, tensor.end, lo, hi, dtype, size, write}, hi > tensor.end || hi > int64_t{UB_SLOT});
+    const bool outside = hi > tensor.end || hi > int64_t{UB_SLOT};
+    note({Phase(write), at, nullptr, tensor.buffer, tensor.end, dtype, int64_t(size), lo, hi}, outside);
     transfer(arena + ubOffset + lo, value, size, write);
 }
 
@@ -355,7 +404,8 @@ void access(const Global& tensor, const char* dtype, int64_t offset, size_t size
     const int64_t lo = tensor.offset + offset;
     const void* const base = inArena(tensor.base) ? tensor.base : arena; // no allocation lies at the arena's start
     char* const address = arena + offsetOf(base) + lo;
-    note({at, base, 0, 0, lo, int64_t(lo + size), dtype, size, write}, base == arena || !inArena(address));
+    const bool outside = base == arena || !inArena(address);
+    note({Phase(write), at, base, 0, 0, dtype, int64_t(size), lo, lo + int64_t(size)}, outside);
     transfer(address, value, size, write);
 }
 
