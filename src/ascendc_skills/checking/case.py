@@ -54,10 +54,12 @@ class Case:
     """One launch and its expected results."""
 
     blocks: int
-    # The kernel's arguments in order. An array is an input in GM; a NamedTuple is a struct passed by value.
+    # The kernel's arguments in order. An array is an input in GM, and a list of arrays or Outputs a tensor list.
+    # A Tiling or a NamedTuple is a struct, passed by value or through GM as the kernel takes it.
     args: Mapping[str, Any]
     kernel: Callable[..., None] | str | None = None  # the Python kernel, or the name of one in the file under test
     template: Sequence[Any] = ()  # C++ template arguments (dtypes, integers); a Python kernel takes them first
+    tiling_key: int | None = None  # for TILING_KEY_IS
     buffers: Sequence[Placed] | None = None  # the buffer plan, which each core that uses a memory must follow
     launches: int = 2
     repeatable: bool = True  # every launch must give the same bytes, whichever core runs first

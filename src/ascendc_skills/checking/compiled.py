@@ -1,27 +1,66 @@
 """Runs cases on a compiled Ascend C file."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ascendc_skills.checking.case import Case
-from ascendc_skills.checking.runner import Backend, Launcher
-from ascendc_skills.cpp import harness
-from ascendc_skills.cpp.compiler import building
+import numpy as np
+
+from ascendc_skills.checking.case import Case, Output, Workspace
+from ascendc_skills.checking.compare import stored_dtype
+from ascendc_skills.checking.runner import Backend, Launcher, is_tensor_list
+from ascendc_skills.cpp import harness, registry
+from ascendc_skills.cpp.compiler import CompileError, Program, building
 from ascendc_skills.cpp.diagnose import explained, read_sources
+from ascendc_skills.cpp.includes import folders, included
+from ascendc_skills.cpp.project import tiling_prelude
 from ascendc_skills.cpp.session import Session, session
-from ascendc_skills.npu import Chip, Device
+from ascendc_skills.errors import InputError
+from ascendc_skills.npu import Chip, Device, DType
 from ascendc_skills.npu.launch import Launch, Options
 from ascendc_skills.npu.limits import Limits
 
+_UNDECLARED = re.compile(r"error: '(TILING_KEY_VAR|(?:ORIG_)?DTYPE_\w+|EmuTiling)' (?:was|has|does) not")
 
-def _entry(case: Case, through_host: bool) -> harness.Entry:
-    if through_host and case.host:
-        return harness.entry(case.host.function, case.template, case.host.args, is_host=True)
-    return harness.entry(case.name, case.template, list(case.args.values()))
+
+def _entry(case: Case) -> harness.Entry:
+    template = tuple(map(harness.spell, case.template))
+    if case.host:
+        return harness.Entry(case.host.function, template, tuple(map(harness.layout, case.host.args)), is_host=True)
+    values = list(case.args.values())
+    layouts = [harness.Layout("tensors") if is_tensor_list(value) else harness.layout(value) for value in values]
+    workspace = max((index for index, value in enumerate(values) if isinstance(value, Workspace)), default=None)
+    return harness.Entry(case.name, template, tuple(layouts), workspace=workspace)
+
+
+def _dtypes(case: Case) -> Iterator[tuple[str, DType]]:
+    for name, value in case.args.items():
+        tensor = value[0] if is_tensor_list(value) else value
+        if isinstance(tensor, Output | np.ndarray):
+            yield name, stored_dtype(name, tensor) if isinstance(tensor, Output) else tensor.dtype
+
+
+def _lacks(macro: str) -> InputError:
+    if macro == "EmuTiling":
+        return InputError(
+            "GET_TILING_DATA has no struct: found neither REGISTER_TILING_DEFAULT in the kernel, nor "
+            "BEGIN_TILING_DATA_DEF in a folder op_host or in a *tiling*.h; name that header's folder with -I"
+        )
+    if macro == registry.KEY:
+        return InputError("the kernel tests its tiling key, so the case must give tiling_key")
+    tensor = macro.partition("DTYPE_")[2].lower()
+    return InputError(f"the kernel uses {macro}; call a tensor of the case {tensor!r}, or define the macro with -D")
+
+
+class _Variant(NamedTuple):
+    """What a case needs of the build. Like the vendor's, it compiles once for each key and set of dtypes in use."""
+
+    macros: tuple[tuple[str, str], ...]
+    key: int | None
 
 
 @dataclass
@@ -29,43 +68,70 @@ class _Launcher:
     device: Device
     session: Session
     entries: Sequence[harness.Entry]
-    through_host: bool
 
     def launch(self, case: Case, args: Mapping[str, Any], options: Options) -> Launch | None:
         values = list(args.values())
-        if self.through_host and case.host:
+        if case.host:
             values = [args[value] if isinstance(value, str) else value for value in case.host.args]
-        index = self.entries.index(_entry(case, self.through_host))
-        return self.session.run_entry(index, [case.blocks, *harness.numbers(values)], options)
+        return self.session.run_entry(
+            self.entries.index(_entry(case)), [case.blocks, *harness.numbers(values)], options
+        )
 
 
 class Compiled:
-    """A file, built with a `main` that can launch each of these cases."""
+    """A file, built on demand with a `main` that launches these cases. A case's host function launches it, if it has one."""
 
-    def __init__(self, path: Path, arch: int, cases: Iterable[Case], flags: Sequence[str] = ()) -> None:
-        self._entries = list(dict.fromkeys(_entry(case, host) for case in cases for host in (False, True)))
-        with (
-            explained(),
-            building(
-                path,
-                arch,
-                flags,
-                prelude='#define main emu_own_main\n#include "emu/harness.h"\n',
-                ending=partial(harness.write_main, self._entries),
-            ) as finish,
-        ):
-            self.program = finish()
-        read_sources(self.program)
+    def __init__(
+        self, path: Path, arch: int, cases: Iterable[Case], flags: Sequence[str] = (), strict: bool = False
+    ) -> None:
+        self._path, self._arch, self._flags, self._strict = path, arch, flags, strict
+        self._folders = folders(flags)
+        self._code = "\n".join(included(path, self._folders).values())
+        self._entries: dict[_Variant, list[harness.Entry]] = {}
+        self._programs: dict[_Variant, Program] = {}
+        for case in cases:
+            if (entry := _entry(case)) not in (entries := self._entries.setdefault(self._variant(case), [])):
+                entries.append(entry)
 
-    def backend(self, limits: Limits, through_host: bool = False) -> Backend:
-        """With `through_host`, a case that names a host function is launched by it."""
+    def _variant(self, case: Case) -> _Variant:
+        if not (case.tiling_key is None or (isinstance(case.tiling_key, int | np.integer) and case.tiling_key >= 0)):
+            raise InputError(f"tiling_key is a whole number that is not negative, not {case.tiling_key!r}")
+        return _Variant(
+            tuple(registry.macros(dict(_dtypes(case)), case.tiling_key, self._code).items()), case.tiling_key
+        )
+
+    def _build(self, variant: _Variant) -> Program:
+        given = {flag[2:].partition("=")[0]: "" for flag in self._flags if flag.startswith("-D")}
+        if macro := registry.missing_macro(dict(variant.macros) | given, self._code):
+            raise _lacks(macro)
+        flags = [*(f"-D{name}={value}" for name, value in variant.macros), *self._flags]
+        prelude = harness.PRELUDE + tiling_prelude(self._path, self._code, self._arch, variant.key, self._folders)
+        ending = partial(harness.write_main, self._entries[variant])
+        with explained():
+            try:
+                with building(
+                    self._path, self._arch, flags, prelude=prelude, ending=ending, strict=self._strict
+                ) as wait:
+                    program = wait()
+            except CompileError as error:
+                undeclared = _UNDECLARED.match(str(error), str(error).find("error: "))
+                raise _lacks(undeclared[1]) if undeclared else error from None
+        self._programs[variant] = program
+        read_sources(program)
+        return program
+
+    def backend(self, limits: Limits, case: Case | None = None, through_host: bool = True) -> Backend:
+        variant = self._variant(case) if case else next(iter(self._entries))
+        with limits.paused():
+            program = self._programs.get(variant) or self._build(variant)
 
         @contextmanager
         def start(chip: Chip) -> Iterator[Launcher]:
-            with session(self.program, chip, limits) as running:
-                yield _Launcher(running.device, running, self._entries, through_host)
+            with session(program, chip, limits) as running:
+                yield _Launcher(running.device, running, self._entries[variant])
 
         return start
 
     def close(self) -> None:
-        self.program.binary.close()
+        for program in self._programs.values():
+            program.binary.close()

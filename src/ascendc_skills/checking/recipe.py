@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from ascendc_skills.checking.builds import check_build
-from ascendc_skills.checking.case import Check, Mistake
+from ascendc_skills.checking.case import Case, Check, Mistake
 from ascendc_skills.checking.compiled import Compiled
 from ascendc_skills.checking.match import difference
 from ascendc_skills.checking.mistakes import provoke
@@ -19,6 +19,7 @@ from ascendc_skills.checking.shapes import parse_shape
 from ascendc_skills.checking.source import blaming, load_check
 from ascendc_skills.checking.trials import Trial, complaints, sync_settings, trials
 from ascendc_skills.cpp.compiler import find_compiler
+from ascendc_skills.cpp.includes import included
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu import Chip, NotModelled
 from ascendc_skills.npu.limits import Limits
@@ -121,24 +122,24 @@ def _match_asset(
     ]
     cases = [*((trial.chip, trial.case) for trial, _ in passed), *((chip, case) for _, chip, case in wrong)]
     # What compiles for the older chip compiles for the newer, so one build serves both unless the source asks which.
-    per_chip = any(b"__NPU_ARCH__" in file.read_bytes() for file in (asset, *asset.parent.rglob("*.h")))
+    per_chip = any("__NPU_ARCH__" in code for code in included(asset).values())
     limits = Limits(_MOST_SECONDS)
     with ExitStack() as stack:
 
         @cache
         def build(arch: int) -> Compiled:
             own = [case for chip, case in cases if chip.arch == arch or not per_chip]
-            return stack.enter_context(closing(Compiled(asset, arch, own)))
+            return stack.enter_context(closing(Compiled(asset, arch, own, strict=True)))
 
-        def backend(chip: Chip) -> Backend:
-            return build(chip.arch if per_chip else min(check.chips)).backend(limits, through_host=True)
+        def backend(chip: Chip, case: Case) -> Backend:
+            return build(chip.arch if per_chip else min(check.chips)).backend(limits, case)
 
         for trial, python in passed:
-            cpp = run(replace(trial.case, launches=1), trial.chip, trace=True, backend=backend(trial.chip))
+            cpp = run(replace(trial.case, launches=1), trial.chip, trace=True, backend=backend(trial.chip, trial.case))
             if text := difference(python, cpp):
                 raise _Failed(trial, f"{asset.name} is not the same kernel as its counterpart: {text}")
         for mistake, chip, case in wrong:
-            findings = run(case, chip, auto_sync=sync_settings(check), backend=backend(chip)).findings
+            findings = run(case, chip, auto_sync=sync_settings(check), backend=backend(chip, case)).findings
             if mistake.finding not in (codes := [finding.code for finding in findings]):
                 raise InputError(
                     f"{mistake.cpp} should draw {mistake.finding}, but draws {', '.join(codes) or 'nothing'}"

@@ -9,6 +9,7 @@ import numpy as np
 
 from ascendc_skills.checking.case import Case, InOut, Output, Workspace
 from ascendc_skills.checking.compare import compare, stored_dtype
+from ascendc_skills.cpp.harness import TensorList
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu import Array, Chip, Device, Finding, GmAddr, find_chip
 from ascendc_skills.npu.instruction import Step
@@ -75,19 +76,20 @@ def run(
     with backend(find_chip(chip)) as launcher:
         device = launcher.device
         args = {name: _place(device, name, value) for name, value in case.args.items()}
-        outputs = {name: value for name, value in case.args.items() if isinstance(value, Output)}
+        placed = dict(_flattened(args))
+        outputs = {name: value for name, value in _flattened(case.args) if isinstance(value, Output)}
         if not outputs:
             raise InputError("the case has no Output, so nothing would be compared")
         for turn in range(case.launches):
             for name, output in outputs.items():
                 if output.initial is not None and (turn == 0 or isinstance(output, InOut)):
                     values = np.broadcast_to(output.initial, np.shape(output.expected))
-                    device.write(args[name], values.astype(stored_dtype(name, output)))
+                    device.write(placed[name], values.astype(stored_dtype(name, output)))
             options = Options(auto_sync[min(turn, len(auto_sync) - 1)], trace and not turn, turn % 2 == 1, omit)
             if launch := launcher.launch(case, args, options):
                 outcome.launches.append(launch)
             if launch and launch.finished and not device.findings.errors:
-                for finding in _judge(case, launch, args, outputs, outcome.outputs):
+                for finding in _judge(case, launch, placed, outputs, outcome.outputs):
                     device.findings.append(finding)
             if device.findings.errors:
                 break
@@ -95,8 +97,24 @@ def run(
     return outcome
 
 
+def is_tensor_list(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(v, np.ndarray | Output | GmAddr) for v in value)
+
+
+def _flattened(args: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """The arguments, with each tensor of a list under a name of its own."""
+    for name, value in args.items():
+        if is_tensor_list(value):
+            yield from ((f"{name}[{index}]", tensor) for index, tensor in enumerate(value))
+        else:
+            yield name, value
+
+
 def _place(device: Device, name: str, value: Any) -> Any:
     """What the kernel receives for one argument."""
+    if is_tensor_list(value):
+        shapes = [np.shape(tensor.expected if isinstance(tensor, Output) else tensor) for tensor in value]
+        return TensorList([_place(device, *named) for named in _flattened({name: value})], shapes)
     if isinstance(value, Output):
         return device.allocate((np.size(value.expected) + value.slack) * stored_dtype(name, value).itemsize, name)
     if isinstance(value, Workspace):

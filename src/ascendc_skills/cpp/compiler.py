@@ -12,11 +12,13 @@ import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from ascendc_skills.cpp.includes import included
 from ascendc_skills.cpp.rewrite import Source, rewrite
+from ascendc_skills.cpp.vendor_names import stand_in
 from ascendc_skills.errors import InputError
 
 INCLUDE = Path(__file__).with_name("include")
@@ -103,8 +105,15 @@ class _Compiler(ExitStack):
     def preprocess(self, arch: int, flags: Sequence[str], prelude: str) -> Source:
         first, unit = self.folder / "prelude.h", self.folder / "unit.ii"
         first.write_bytes(os.fsencode(f'#line 1 "<prelude>"\n#include "emu/registry.h"\n{prelude}'))
-        own = [f"-D__NPU_ARCH__={arch}", "-I", INCLUDE, "-include", first]
-        self.start("-E", "-w", *flags, *own, "-x", "c++", self.path.absolute(), "-o", unit)()
+        parts = self.folder / "parts"  # of kernel_operator.h, which the vendor also offers one by one
+        own = [f"-D__NPU_ARCH__={arch}", "-I", INCLUDE, "-isystem", parts, "-include", first]
+        while True:
+            try:
+                self.start("-E", "-w", *flags, *own, "-x", "c++", self.path.absolute(), "-o", unit)()
+                break
+            except CompileError as error:
+                if not stand_in(str(error), parts):
+                    raise
         if unit.stat().st_size > 8 * MOST_SOURCE:
             raise InputError(f"{self.path} grows past the limit of {8 * MOST_SOURCE >> 20} MB when it is preprocessed")
         return rewrite(os.fsdecode(unit.read_bytes()).replace(f' "{first}"', ' "<prelude>"'), str(INCLUDE))
@@ -138,6 +147,10 @@ def preprocess(path: Path, arch: int, flags: Sequence[str] = (), prelude: str = 
         return compiler.preprocess(arch, flags, prelude)
 
 
+def _raise(error: CompileError) -> Program:
+    raise error
+
+
 @contextmanager
 def building(
     path: Path,
@@ -148,14 +161,18 @@ def building(
     ending: Callable[[Source], str] = lambda _: "",
     strict: bool = False,
 ) -> Iterator[Callable[[], Program]]:
-    """Start to compile, and give a function that waits for the program.
+    """Start to compile, and give a function that waits for the program or raises CompileError.
 
     `prelude` is preprocessed before the file, and `ending` writes plain C++ to follow it. Unless `strict`, the
     compiler's warnings are off, since a user's own build may have turned them off too.
     """
     with _Compiler(path) as compiler:
         runtime = compiler.runtime()
-        source = compiler.preprocess(arch, flags, prelude)
+        try:
+            source = compiler.preprocess(arch, flags, prelude)
+        except CompileError as error:
+            yield partial(_raise, error)
+            return
         unit, main, binary = (compiler.folder / name for name in ("unit.ii", "main.o", "program"))
         unit.write_bytes(os.fsencode(source.text + ending(source)))
         option = "-mllvm=-" if "clang" in Path(compiler.command[0]).name else "--param="

@@ -446,8 +446,31 @@ void leave()
     _exit(LEFT);
 }
 
-const Value* nextEntry() { return reinterpret_cast<const Value*>(ask(At(nullptr, 0), "next_entry")); }
+const Value* nextEntry()
+{
+    static Value values[MAILBOX / sizeof(Value)]; // later answers overwrite the mailbox
+    systemWorkspace = nullptr;
+    return static_cast<Value*>(__real_memcpy(values, ask(At(nullptr, 0), "next_entry"), sizeof(values) - sizeof(Value)));
+}
+
 void* devicePointer(int64_t offset) { return offset ? arena + offset : nullptr; }
+
+void* uploaded(const void* bytes, size_t size)
+{
+    void* copy;
+    aclrtMalloc(&copy, size, ACL_MEM_MALLOC_HUGE_FIRST, At("<the case's launch>", 1));
+    return aclrtMemcpy(copy, size, bytes, size, ACL_MEMCPY_HOST_TO_DEVICE), copy;
+}
+
+uint8_t* tensorList(const Value*& next)
+{
+    const int64_t shapes = next++->integer, count = next++->integer;
+    int64_t words[MAILBOX / sizeof(Value)] = {(1 + shapes) * 8};
+    for (int64_t i = 1; i <= shapes + count; ++i, ++next) {
+        words[i] = i <= shapes ? next->integer : reinterpret_cast<int64_t>(devicePointer(next->integer));
+    }
+    return static_cast<uint8_t*>(uploaded(words, (1 + shapes + count) * 8));
+}
 
 float widen(uint16_t bits, int exponentBits)
 {

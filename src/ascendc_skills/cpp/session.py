@@ -55,7 +55,7 @@ class Session:
             number = starts[value] if isinstance(value, GmAddr) else value or 0
             whole = (int(number) + 2**63) % 2**64 - 2**63 if abs(number) < 2**64 else 0
             words += struct.unpack("qq", struct.pack("qd", whole, number))
-        if 8 * len(words) >= len(self._arena.mailbox):
+        if 8 * len(words) + 16 >= len(self._arena.mailbox):
             raise InputError(f"the case's arguments hold {len(values)} numbers; pass large tables as arrays")
         self._waiting = False
         self._process.answer(self._process.child.pid, words)

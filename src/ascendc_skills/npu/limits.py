@@ -2,6 +2,8 @@
 
 import io
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ascendc_skills.npu.findings import Fault
 
@@ -17,11 +19,18 @@ class Limits(io.TextIOBase):
         self._head = self._tail = ""
         self._printed = 0
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop the clock, as for a compilation."""
+        start = time.monotonic()
+        yield
+        self.deadline += time.monotonic() - start
+
     def timeout(self) -> Fault:
         return Fault(
             "timeout",
             f"still running after {self.seconds:g} s",
-            why="most often a loop never ends: its step is 0, its counter is too narrow, or an unsigned bound has wrapped",
+            why="most often a loop never ends: its step is 0, its counter is too narrow, or a bound has wrapped",
             fix="check the loop at this line; if the input is just large, raise --timeout",
         )
 

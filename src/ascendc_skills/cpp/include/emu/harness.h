@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../acl/acl.h"
+#include "registry.h"
 
 namespace emu {
 
@@ -21,10 +22,20 @@ void read(const Value*& next, T& target)
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
         target = static_cast<T>(next->integer);
     } else {
-        static_assert(std::is_convertible_v<T, double>, "this parameter is a struct: give it as a NamedTuple");
+        static_assert(std::is_convertible_v<T, double>, "this parameter is a struct: give it as a Tiling");
         target = next->real;
     }
     ++next;
+}
+
+uint8_t* tensorList(const Value*& next);
+template <typename T>
+void readTensors(const Value*& next, T*& target) { target = reinterpret_cast<T*>(tensorList(next)); }
+
+// The registry's launcher hands a kernel the part of the workspace that follows the system's.
+inline void useWorkspace(const void* user)
+{
+    systemWorkspace = reinterpret_cast<uint8_t*>(reinterpret_cast<size_t>(user) - AscendC::RESERVED_WORKSPACE);
 }
 
 template <size_t index, typename First, typename... Rest>
@@ -35,13 +46,8 @@ struct Nth<0, First, Rest...> {
 };
 
 // A struct that the kernel takes through a GM pointer.
+void* uploaded(const void* bytes, size_t size);
 template <typename Pointer, typename T>
-void upload(Pointer& target, const T& value)
-{
-    void* copy;
-    aclrtMalloc(&copy, sizeof(T), ACL_MEM_MALLOC_HUGE_FIRST);
-    aclrtMemcpy(copy, sizeof(T), &value, sizeof(T), ACL_MEMCPY_HOST_TO_DEVICE);
-    target = static_cast<Pointer>(copy);
-}
+void upload(Pointer& target, const T& value) { target = static_cast<Pointer>(uploaded(&value, sizeof(T))); }
 
 } // namespace emu

@@ -27,15 +27,15 @@
 #define TILING_DATA_FIELD_DEF_ARR(type, count, name) type name[count] = {};
 #define TILING_DATA_FIELD_DEF_STRUCT(type, name) type name;
 #define END_TILING_DATA_DEF };
-#define REGISTER_TILING_DATA_CLASS(op, type) EMU_NOTE(REGISTER_TILING_DATA_CLASS(op, type))
+#define REGISTER_TILING_DATA_CLASS(op, type)
 
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #define TILING_KEY_LIST(...) ::emu::among(TILING_KEY_VAR, __VA_ARGS__)
 #define KERNEL_TASK_TYPE(key, type) EMU_TASK_FOR(key, TILING_KEY_VAR, type)
 #define EMU_TASK_FOR(...) EMU_NOTE(KERNEL_TASK_TYPE(__VA_ARGS__))
 
-// The lists inside these two stay as the kernel's author wrote them.
-#define ASCENDC_TPL_ARGS_DECL(...) EMU_NOTE(ASCENDC_TPL_ARGS_DECL(__VA_ARGS__))
+// The macros inside these two are never expanded.
+#define ASCENDC_TPL_ARGS_DECL(...)
 #define ASCENDC_TPL_SEL(...) EMU_NOTE(ASCENDC_TPL_SEL(__VA_ARGS__))
 enum {
     ASCENDC_TPL_AIV_ONLY,
