@@ -16,11 +16,11 @@ from ascendc_skills.cpp.signals import REPORTS
 from ascendc_skills.npu import GlobalTensor, LocalTensor, reg
 from ascendc_skills.npu.core import Core
 from ascendc_skills.npu.dtypes import BY_SHORT_NAME
-from ascendc_skills.npu.findings import Fault, NotModelled
+from ascendc_skills.npu.findings import Fault
 from ascendc_skills.npu.history import READ, WRITE
 from ascendc_skills.npu.memory import Buffer
 from ascendc_skills.npu.ops.tensors import Tensor
-from ascendc_skills.npu.reg import registers
+from ascendc_skills.npu.reg import function, registers
 
 _MOST_REMEMBERED = 1 << 16
 _NAMES: dict[str, Any] = vars(reg) | vars(npu)  # enums and structs
@@ -40,8 +40,6 @@ def _call_method(method: Callable[..., Any], core: Core, owner: object, *args: A
 
 def _scalar(core: Core, tensor: Tensor, write: int, count: int) -> None:
     """The process moves the values itself."""
-    if core.modes.vector_function:
-        raise NotModelled("scalar access to memory inside a vector function")
     tensor.scalar_access(core, tensor.address, WRITE if write else READ, count)
 
 
@@ -54,8 +52,8 @@ CALLS: dict[str, Callable[..., Any]] = {
         for name, method in _functions(_NAMES[kind], f"{kind}.")
     },
     "scalar": _scalar,
-    "enter_vector_function": registers.enter,
-    "leave_vector_function": registers.leave,
+    "enter_vector_function": function.enter,
+    "leave_vector_function": function.leave,
 }
 
 

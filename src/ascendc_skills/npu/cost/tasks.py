@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
+from ascendc_skills.chips import Chip
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu.clock import START, Clock
 from ascendc_skills.npu.core import Core, Unit
@@ -17,8 +18,8 @@ from ascendc_skills.npu.cost.work import Work, work_of
 from ascendc_skills.npu.enums import Pipe
 from ascendc_skills.npu.instruction import Deferred, Op
 from ascendc_skills.npu.launch import Launch
-from ascendc_skills.npu.reg.registers import RegOp
-from ascendc_skills.npu.sites import Site, locate
+from ascendc_skills.npu.reg.function import RegOp
+from ascendc_skills.npu.sites import Location, Site, locate
 
 MOST_OPS = 500_000  # in one launch
 MOST_CORES = 1024
@@ -36,7 +37,7 @@ class Recorder:
     """An observer for devices. Of each kernel on each chip, it keeps the launch that ran the most ops."""
 
     def __init__(self) -> None:
-        self._kept: dict[Hashable, list[Ran]] = {}
+        self._kept: dict[tuple[Chip, Location], list[Ran]] = {}
         self._log: list[Ran] = []
 
     def __call__(self, unit: Unit, op: Op, number: int, site: Site) -> None:
@@ -52,14 +53,14 @@ class Recorder:
 
     def _close(self) -> None:
         log, self._log = self._log, []
-        if sites := {ran.site for ran in log if ran.op.uses}:
-            kernel = log[0].unit.core.chip, min(map(locate, sites))
+        if first := next((ran for ran in log if ran.op.uses), None):
+            kernel = first.unit.core.chip, min(map(locate, {ran.site for ran in log if ran.op.uses}))
             self._kept[kernel] = max(self._kept.get(kernel, []), log, key=len)
 
     def graphs(self) -> list[Graph]:
         """One for each kept launch. A launch that touched no memory is not kept."""
         self._close()
-        return [_graph(log) for log in self._kept.values()]
+        return [_graph(log, line) for (_, line), log in self._kept.items()]
 
 
 class Edge(NamedTuple):
@@ -100,6 +101,7 @@ class Task:
 @dataclass
 class Graph:
     launch: Launch
+    first_line: Location  # the earliest that touches memory, which stands for the kernel
     cores: dict[Core, list[Task]]  # each in program order, after a task that stands for the core's start
 
     def __iter__(self) -> Iterator[Task]:
@@ -124,13 +126,15 @@ class _Start(Op):
         self.name, self.pipe, self.detail = "start", Pipe.S, None
 
 
-def _graph(log: list[Ran]) -> Graph:
+def _graph(log: list[Ran], first_line: Location) -> Graph:
     launch = log[0].unit.core.launch
     lanes: defaultdict[Unit, _Lane] = defaultdict(_Lane)
     cores: dict[Core, list[Task]] = {core: [] for core in launch.cores}
     starts = [Ran(0, core.scalar, _Start(), ("", 0), START) for core in launch.cores]
     function = None
     for number, unit, op, site, clock in sorted(starts + log, key=lambda ran: (ran.unit.core.index, ran.number)):
+        if not op.name:  # a register is declared or copied
+            continue
         lane = lanes[unit]
         if function and (op.name == "LocalMemBar" or (isinstance(op, RegOp) and op.function is function)):
             cores[unit.core][-1].ops.append(op)
@@ -153,7 +157,7 @@ def _graph(log: list[Ran]) -> Graph:
         ends = [Edge(task) for core in earlier for unit in core.units for task in lanes[unit].tasks[-1:]]
         for core in later:
             cores[core][0].waits = ends
-    return Graph(launch, cores)
+    return Graph(launch, first_line, cores)
 
 
 def _newly_awaited(task: Task, lanes: defaultdict[Unit, _Lane]) -> Iterator[Edge]:

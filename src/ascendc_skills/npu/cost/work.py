@@ -16,7 +16,8 @@ from ascendc_skills.npu.history import READ
 from ascendc_skills.npu.instruction import Op
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.pattern import Pattern
-from ascendc_skills.npu.reg.registers import RegOp, RegTensor
+from ascendc_skills.npu.reg.function import RegOp
+from ascendc_skills.npu.reg.registers import RegTensor
 
 _BY_ELEMENT = ("Gather", "Scatter", "GatherMask")  # their addresses follow no blocks, so their banks are not modelled
 _MOST_IN_FLIGHT = 4  # loads and stores of a vector function that are taken to meet at the banks

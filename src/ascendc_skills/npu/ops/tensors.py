@@ -86,9 +86,12 @@ class Tensor:
             raise self._out_of_bounds(address, end)
         if buffer.memory.kind not in ("UB", "GM"):
             raise Fault("bad-parameter", f"the scalar unit reaches only UB and GM, not {buffer.memory.kind}")
-        if core.has_parked and core.auto_sync:
-            core.wait_for_uses(buffer.memory, address, end, use)
-        core.cache.unsettled[buffer, self.dtype, use, core.site].update(range(address, end, size))
+        if core.modes.vector_function:
+            core.modes.vector_function.scalar_access(core, self, address, end, use)
+        else:
+            if core.has_parked and core.auto_sync:
+                core.wait_for_uses(buffer.memory, address, end, use)
+            core.cache.unsettled[buffer, self.dtype, use, core.site].update(range(address, end, size))
         undefined = buffer.memory.undefined
         if undefined is not None and undefined.count(0, address, end) != end - address:
             if use is WRITE:

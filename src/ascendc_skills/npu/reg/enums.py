@@ -91,3 +91,30 @@ class StoreDist(IntEnum):
     DIST_INTLV_B32 = 11
     DIST_PACK4_B32 = 12
     DIST_NORM = 16
+
+
+class MaskDist(IntEnum):
+    DIST_NORM = 0
+    DIST_US = 1
+    DIST_DS = 2
+    DIST_PACK = 3
+
+
+class HighLowPart(IntEnum):
+    LOWEST = 0
+    HIGHEST = 1
+
+
+class GatherMaskMode(IntEnum):
+    NO_STORE_REG = 0
+    STORE_REG = 1
+
+
+class HistogramsBinType(IntEnum):
+    BIN0 = 0
+    BIN1 = 1
+
+
+class HistogramsType(IntEnum):
+    FREQUENCY = 0
+    ACCUMULATE = 1

@@ -475,6 +475,33 @@ enum class StoreDist {
     DIST_NORM = 16,
 };
 constexpr const char* enumName(StoreDist) { return "StoreDist"; }
+enum class MaskDist {
+    DIST_NORM = 0,
+    DIST_US = 1,
+    DIST_DS = 2,
+    DIST_PACK = 3,
+};
+constexpr const char* enumName(MaskDist) { return "MaskDist"; }
+enum class HighLowPart {
+    LOWEST = 0,
+    HIGHEST = 1,
+};
+constexpr const char* enumName(HighLowPart) { return "HighLowPart"; }
+enum class GatherMaskMode {
+    NO_STORE_REG = 0,
+    STORE_REG = 1,
+};
+constexpr const char* enumName(GatherMaskMode) { return "GatherMaskMode"; }
+enum class HistogramsBinType {
+    BIN0 = 0,
+    BIN1 = 1,
+};
+constexpr const char* enumName(HistogramsBinType) { return "HistogramsBinType"; }
+enum class HistogramsType {
+    FREQUENCY = 0,
+    ACCUMULATE = 1,
+};
+constexpr const char* enumName(HistogramsType) { return "HistogramsType"; }
 }
 
 } // namespace AscendC
@@ -533,6 +560,7 @@ constexpr const char* enumName(StoreDist) { return "StoreDist"; }
     EMU_REG_BINARY(And, "reg.and_") \
     EMU_REG_BINARY(Or, "reg.or_") \
     EMU_REG_BINARY(Xor, "reg.xor") \
+    EMU_REG_BINARY(Prelu, "reg.prelu") \
     EMU_REG_BINARY(AbsSub, "reg.abs_sub") \
     EMU_REG_BINARY(MulAddDst, "reg.mul_add_dst") \
     EMU_REG_BINARY(MulDstAdd, "reg.mul_dst_add") \

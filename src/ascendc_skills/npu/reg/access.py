@@ -1,0 +1,152 @@
+"""Moves bytes between UB and a register, as the vector pipe runs a load or a store."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ascendc_skills.chips import REPEAT
+from ascendc_skills.npu.dtypes import Array, uint8
+from ascendc_skills.npu.memory import POISON, Origin
+from ascendc_skills.npu.ops.tensors import LocalTensor
+from ascendc_skills.npu.pattern import grid
+from ascendc_skills.npu.reg.enums import MemType
+from ascendc_skills.npu.reg.function import VectorFunction
+from ascendc_skills.npu.reg.ordering import Touch
+from ascendc_skills.npu.reg.registers import Cell, MaskReg, RegTensor, Undefined, WideRegTensor
+from ascendc_skills.npu.sites import Site
+
+NOWHERE = -1  # the place of a register byte that goes with no byte of UB; a load makes it 0
+BYTE_FOR_BYTE = range(REPEAT + 1)
+_LOAD, _STORE = MemType.VEC_LOAD, MemType.VEC_STORE
+
+
+def window(tensor: LocalTensor, size: int) -> tuple[Array, Undefined, int]:
+    """`size` bytes from the tensor on, which of them are undefined, and the address where those in it end.
+
+    A load has no mask, so it may run past its tensor. Those bytes are undefined, and are no error.
+    """
+    memory, lo = tensor.buffer.memory, tensor.address
+    if (hi := lo + size) <= tensor.end:
+        if memory.undefined is None or memory.undefined.count(0, lo, hi) == size:
+            return memory.data[lo:hi].copy(), False, hi
+        return memory.data[lo:hi].copy(), memory.undefined_bits()[lo:hi] != 0, hi
+    hi = max(lo, tensor.end)
+    data, undefined = np.full(size, POISON, uint8), np.ones(size, bool)
+    data[: hi - lo], undefined[: hi - lo] = memory.data[lo:hi], memory.undefined_bits()[lo:hi]
+    return data, undefined, hi
+
+
+def fill(
+    function: VectorFunction, site: Site, tensor: LocalTensor, touch: Touch, data: Array, undefined: Undefined
+) -> None:
+    """Finish a load into the touch's register. `undefined` is for each byte."""
+    cell, buffer = touch.cell, tensor.buffer
+    assert cell
+    function.add(buffer, tensor.dtype, _LOAD, site, touch)
+    cell.data, cell.undefined = data, None
+    if undefined is not False and np.count_nonzero(undefined):
+        cell.undefined, cell.origin = np.asarray(undefined), buffer.origin or Origin(buffer, site)
+
+
+def load_whole(function: VectorFunction, site: Site, tensor: LocalTensor, dst: RegTensor) -> None:
+    """Fill a register byte for byte."""
+    data, undefined, hi = window(tensor, dst.lanes * dst.dtype.itemsize)
+    if type(dst) is not WideRegTensor:
+        touch = Touch(tensor.address, hi, dst.cell, None, BYTE_FOR_BYTE)
+        fill(function, site, tensor, touch, data.view(dst.dtype), undefined)
+        return
+    for half, places in zip(dst.reg, _halves(np.arange(2 * REPEAT)), strict=True):
+        touch = Touch(tensor.address, hi, half.cell, None, range(0, 2 * REPEAT + 1, 2))
+        fill(function, site, tensor, touch, data[places], undefined is not False and np.asarray(undefined)[places])
+
+
+def _halves(places: Array) -> Sequence[Array]:
+    return [places.reshape(-1, 2, 4)[:, index].ravel() for index in (0, 1)]
+
+
+def _parts(register: RegTensor, places: Array) -> Sequence[tuple[RegTensor, Array]]:
+    """Each 256 B register, with the places of its own bytes."""
+    if isinstance(register, WideRegTensor):
+        return list(zip(register.reg, _halves(places), strict=True))
+    return [(register, places)]
+
+
+def load_listed(
+    function: VectorFunction, site: Site, tensor: LocalTensor, dst: RegTensor, places: Array, unsure: Undefined = False
+) -> None:
+    """Fill each byte of a register from its own offset in the tensor. The `unsure` lanes are undefined anyway."""
+    memory, lo = tensor.buffer.memory, tensor.address
+    for part, own in _parts(dst, places):
+        wanted = own != NOWHERE
+        inside = wanted & (own < tensor.end - lo)
+        data, undefined, read = -wanted.view(uint8), wanted, own[inside]
+        addresses = lo + read
+        data[inside], undefined[inside] = memory.data[addresses], memory.undefined_bits()[addresses]
+        if unsure is not False:
+            undefined |= np.repeat(unsure, REPEAT // np.size(unsure))
+        fill(function, site, tensor, Touch(lo, lo + int(read.max(initial=-1)) + 1, part.cell, read), data, undefined)
+
+
+def write(
+    function: VectorFunction,
+    site: Site,
+    tensor: LocalTensor,
+    cell: Cell,
+    data: Array,
+    undefined: Array | None,
+    places: Array | None = None,
+) -> None:
+    """Store bytes that come from `cell`, one after another or each at its own offset in the tensor."""
+    buffer, lo = tensor.buffer, tensor.address
+    if not data.size:
+        return
+    hi, memory = lo + (data.size if places is None else int(places.max()) + 1), buffer.memory
+    if hi > tensor.end:
+        tensor.span(grid(hi - lo), 1)  # says what is wrong
+    function.add(buffer, tensor.dtype, _STORE, site, Touch(lo, hi, cell, places))
+    key = slice(lo, hi) if places is None else lo + places
+    memory.data[key] = data
+    if undefined is not None and np.count_nonzero(undefined):
+        memory.undefined_bits()[key] = -undefined.view(uint8)
+        buffer.origin = cell.origin or Origin(buffer, site)
+    elif places is None and memory.undefined is not None:
+        memory.undefined[lo:hi] = bytes(hi - lo)
+    else:
+        memory.undefined_bits()[key] = 0
+
+
+def store_first(function: VectorFunction, site: Site, tensor: LocalTensor, src: RegTensor, count: int) -> None:
+    """Store the first `count` lanes."""
+    size, cell = count * src.dtype.itemsize, src.cell
+    if type(src) is WideRegTensor:
+        places = np.arange(2 * REPEAT)
+        store_listed(function, site, tensor, src, np.where(places < size, places, NOWHERE), None, 0)
+        return
+    if load := cell.load:
+        load.used = max(load.used, size)
+    undefined = None if cell.undefined is None else cell.undefined[:size]
+    write(function, site, tensor, cell, cell.data.view(uint8)[:size], undefined)
+
+
+def store_listed(
+    function: VectorFunction,
+    site: Site,
+    tensor: LocalTensor,
+    src: RegTensor,
+    places: Array,
+    mask: MaskReg | None,
+    lanes: int,
+) -> None:
+    """Store each byte of a register that has a place, and that lies in one of the mask's `lanes`."""
+    for part, own in _parts(src, places):
+        cell, chosen = part.cell, own != NOWHERE
+        undefined = cell.undefined
+        if mask:
+            chosen &= mask.active(lanes).repeat(REPEAT // lanes)
+            if mask.cell.undefined is not None:
+                unknown = np.repeat(mask.unknown(lanes), REPEAT // lanes)
+                undefined = unknown if undefined is None else unknown | undefined
+        if load := cell.load:
+            load.used = max(load.used, chosen.tobytes().rfind(1) + 1)
+        data = cell.data.view(uint8)[chosen]
+        write(function, site, tensor, cell, data, None if undefined is None else undefined[chosen], own[chosen])
