@@ -64,6 +64,7 @@ class Guest(dict[str, Any]):
         self._process, self._core = process, core
         self._buffers: list[Buffer] = []
         self._buffer_ids: dict[Buffer, int] = {}
+        self._kept: list[Any] = []
         self._objects: dict[int, Any] = {}
         self._cells: dict[str, registers.Cell] = {}
 
@@ -76,6 +77,10 @@ class Guest(dict[str, Any]):
                 if call := CALLS.get(name):
                     core.site = files[record[1]], record[2]
                     result = call(core, *self._decode(record[3:]))
+                elif name == "keep":  # the process goes on without the tensor, and names it by its place here
+                    self._kept.append(result)
+                elif name == "where":
+                    result = self._kept[record[3]]
                 elif name == "leave":
                     return
                 elif name == "started":
@@ -120,7 +125,10 @@ class Guest(dict[str, Any]):
                     "call SetGlobalBuffer with a pointer from aclrtMalloc",
                 )
             return GlobalTensor(found[0], BY_SHORT_NAME[name], found[1] + int(numbers[1]))
-        if tag == "L":
+        if tag == "L" and first < -1:
+            kept = self._kept[-2 - first]
+            value = LocalTensor.at(kept.buffer, kept.address + int(numbers[1]), kept.end, BY_SHORT_NAME[name])
+        elif tag == "L":
             if first < 0:
                 raise _wild(
                     "LocalTensor or UB pointer has no buffer", "take it from a queue, a TBuf or an allocator first"

@@ -6,14 +6,14 @@ from typing import NamedTuple, NoReturn
 
 from ascendc_skills.errors import InputError
 
-_MARKER = re.compile(r'^# (\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
+_MARKER = re.compile(r'# (?<![^\n]# )(\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
 # Text that is not code: raw strings, strings, characters (but not 1'000), and the preprocessor's own lines.
 _NOT_CODE = re.compile(
     r"""R"([^()\\\s]{0,16})\((?s:.*?)\)\1"|"(?:[^"\\\n]|\\.)*"|\b\d[\w.']*|'(?:[^'\\\n]|\\.)+'|^#.*""", re.MULTILINE
 )
 _QUALIFIER = re.compile(r"__emu_(global|vector|cube|vf)__|__emu_(mix|task)__\s*\(([^()]*)\)")
 _FUNCTION = re.compile(r"\b(?!__emu_|__attribute__)(\w+)\s*(?:<[^<>()]*>\s*)?\(")
-_CORE_TYPE_TEST = re.compile(r"\bif\s+(constexpr)\s*\([^{;]*?::emu::self")
+_CORE_TYPE_TEST = re.compile(r"if\s+(constexpr)\s*\([^{;]*?::emu::self")
 _USES_CUBE = re.compile(r"\b(?:Mmad|LoadData|Fixpipe)\b")
 _TASK_TYPES = {
     "KERNEL_TYPE_AIV_ONLY": (0, 1, False),
@@ -74,7 +74,7 @@ def _blank(match: re.Match[str]) -> str:
 def _declarations(source: Source) -> list[tuple[int, int, str]]:
     """Note each kernel and its launch type, open a scope in each vector function, and drop the markers."""
     code, edits, kernel = source.code, [], ""
-    derived = (1, 2, True) if _USES_CUBE.search(code) else (0, 1, True)  # as the compiler would work it out
+    derived = (1, 2, True) if _USES_CUBE.search(code.lstrip()) else (0, 1, True)  # as the compiler would work it out
     declared: dict[str, Mix] = {}
     for match in _QUALIFIER.finditer(code):
         what, arguments = match[1] or match[2], "".join((match[3] or "").split())

@@ -110,7 +110,7 @@ def _spans(
     written, read = patterns
     if core.modes.loops and (loop := core.modes.loops.get(_LOOPED.get(pipe))):  # type: ignore[arg-type]
         p = loop[0]
-        sizes, gm_align = (p.loop2_size, p.loop1_size), BLOCK
+        sizes = p.loop2_size, p.loop1_size
         dst_pattern = written.pattern(sizes, (p.loop2_dst_stride, p.loop1_dst_stride))
         src_pattern = read.pattern(sizes, (p.loop2_src_stride, p.loop1_src_stride))
     else:

@@ -3,12 +3,6 @@
 
 #include "tables.h"
 
-namespace emu {
-
-inline Local local(const int64_t* answer) { return {answer[0], answer[1], answer[2]}; }
-
-} // namespace emu
-
 namespace AscendC {
 
 using QuePosition = TPosition;
@@ -21,7 +15,7 @@ public:
     LocalTensor() {}
     explicit LocalTensor(emu::Local where) : where_(where) {}
     LocalTensor(TPosition position, uint32_t address, uint32_t count, EMU_AT)
-        : where_(emu::local(emu::ask(at, "local_tensor", emu::type<T>(), position, address, count))), size_(count)
+        : where_(emu::later(at, "local_tensor", emu::type<T>(), position, address, count)), size_(count)
     {}
 
     LocalTensor operator[](const uint32_t offset) const
@@ -32,7 +26,11 @@ public:
     }
     template <typename U>
     LocalTensor<U> ReinterpretCast() const { return LocalTensor<U>(where_); }
-    uint32_t GetSize() const { return size_ < 0 ? (where_.end - where_.address) / sizeof(T) : size_; }
+    uint32_t GetSize() const
+    {
+        const emu::Local where = size_ < 0 ? emu::resolve(where_) : where_;
+        return size_ < 0 ? (where.end - where.address) / sizeof(T) : size_;
+    }
     void SetSize(const uint32_t size) { size_ = size; }
     uint64_t GetPhyAddr(const uint32_t offset = 0) const
     {
@@ -104,7 +102,7 @@ public:
     template <typename T>
     LocalTensor<T> Alloc(uint32_t count, EMU_AT)
     {
-        LocalTensor<T> tensor(emu::local(emu::ask(at, "LocalMemAllocator.alloc", twin_, emu::type<T>(), count)));
+        LocalTensor<T> tensor(emu::later(at, "LocalMemAllocator.alloc", twin_, emu::type<T>(), count));
         tensor.SetSize(count);
         return tensor;
     }
@@ -153,7 +151,7 @@ private:
     template <typename T>
     LocalTensor<T> take(const char* name, emu::At at)
     {
-        return LocalTensor<T>(emu::local(emu::ask(at, name, twin_(at), emu::type<T>())));
+        return LocalTensor<T>(emu::later(at, name, twin_(at), emu::type<T>()));
     }
     emu::Object made_;
 };
@@ -165,13 +163,13 @@ template <TPosition position = TPosition::VECCALC>
 class TBuf {
 public:
     template <typename T>
-    LocalTensor<T> Get(EMU_AT) { return LocalTensor<T>(emu::local(emu::ask(at, "TBuf.get", twin_(at), emu::type<T>()))); }
+    LocalTensor<T> Get(EMU_AT) { return LocalTensor<T>(emu::later(at, "TBuf.get", twin_(at), emu::type<T>())); }
     template <typename T>
     LocalTensor<T> Get(uint32_t count, EMU_AT) { return GetWithOffset<T>(count, 0, at); }
     template <typename T>
     LocalTensor<T> GetWithOffset(uint32_t count, uint32_t offset, EMU_AT)
     {
-        LocalTensor<T> tensor(emu::local(emu::ask(at, "TBuf.get", twin_(at), emu::type<T>(), count, offset)));
+        LocalTensor<T> tensor(emu::later(at, "TBuf.get", twin_(at), emu::type<T>(), count, offset));
         tensor.SetSize(count);
         return tensor;
     }
