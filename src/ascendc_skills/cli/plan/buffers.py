@@ -130,9 +130,10 @@ def _notes(plan: Plan) -> Iterator[str]:
 
 
 def _explain(plan: Plan, data: dict[str, Any]) -> Iterator[str]:
-    fusion, held = data["policy"].values()
+    fusion = "fusion" if data["policy"]["fusion"] else "no fusion"
+    outputs = "held to the end" if data["policy"]["hold_outputs"] else "copied out early"
     yield f"{data['dtype']} on chip {plan.chip}"
-    yield f"  policy    {'fusion' if fusion else 'no fusion'}; outputs {'held to the end' if held else 'copied out early'}"
+    yield f"  policy    {fusion}; outputs {outputs}"
     yield f"  logical   {_peak(plan.logical, 'tensor')}"
     yield f"  physical  {_peak(plan.physical, 'buffer')}"
     yield "  buffer    {buffer_bytes:,} B, or {buffer_elements:,} floats; UB {ub_bytes:,} of {ub_budget:,} B".format(

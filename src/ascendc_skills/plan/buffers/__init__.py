@@ -15,10 +15,13 @@ from ascendc_skills.plan.buffers.capabilities import Capabilities
 from ascendc_skills.plan.buffers.flags import Flag, place_flags
 from ascendc_skills.plan.buffers.graph import Graph, Node, Shape, in_order
 from ascendc_skills.plan.buffers.lowering import lower
-from ascendc_skills.plan.buffers.order import EFFORT, Rules, Schedule, schedule
+from ascendc_skills.plan.buffers.order import Rules, Schedule, schedule
 from ascendc_skills.plan.buffers.tiling import Tiling, tile
 from ascendc_skills.plan.buffers.trace import Step, trace
 from ascendc_skills.plan.split import largest_buffer
+
+# For the search of the physical peak; the logical one gets half. A count, so that a graph always has the same plan.
+_EFFORT = 200_000
 
 
 class Peak(NamedTuple):
@@ -72,7 +75,7 @@ def plan_buffers(
     by_shape: dict[Shape, dict[str, Node]] = {}
     for name, node in graph.outputs.items():
         by_shape.setdefault(node.shape, {})[name] = node
-    ordered = [_order(outputs, rules, EFFORT // len(by_shape)) for outputs in by_shape.values()]
+    ordered = [_order(outputs, rules, _EFFORT // len(by_shape)) for outputs in by_shape.values()]
     logical, physical = _highest([each[0] for each in ordered]), _highest([each[1] for each in ordered])
     if physical.buffers > MOST_BUFFERS:
         raise InputError(
@@ -93,7 +96,8 @@ def plan_buffers(
 
 def _order(outputs: Mapping[str, Node], rules: Rules, effort: int) -> tuple[Schedule, Schedule, dict[str, Node]]:
     """The logical schedule, the physical one, which starts from it, and the outputs among its instructions."""
-    logical = schedule(in_order(outputs.values()), outputs.values(), Rules(hold_outputs=rules.hold_outputs), effort)
+    unfused = Rules(hold_outputs=rules.hold_outputs)
+    logical = schedule(in_order(outputs.values()), outputs.values(), unfused, effort // 2)
     lowered = lower(node for group in logical.groups for node in (*group.loads, *group.operations))
     results = {name: lowered[node] for name, node in outputs.items()}
     return logical, schedule(in_order(lowered.values()), results.values(), rules, effort), results

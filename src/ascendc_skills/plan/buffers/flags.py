@@ -39,7 +39,7 @@ def place_flags(steps: Sequence[Step], vector_in_order: bool) -> list[Flag]:
 
 
 def _hazards(steps: Sequence[Step]) -> list[list[tuple[int, Flag]]]:
-    """For each step of two tiles, the earlier steps that it must follow, latest first, with the flag that would do it."""
+    """For each step of two tiles, the steps that it must follow, latest first, each with the flag for that."""
     written: dict[int, int] = {}
     read: dict[int, dict[str, int]] = {}  # since that write, the last read by each pipe
     hazards = []

@@ -14,7 +14,8 @@ from ascendc_skills.errors import InputError
 from ascendc_skills.npu.dtypes import DType, bfloat16, find_dtype, float32, half
 from ascendc_skills.plan.buffers.formula import BINARY, FUNCTIONS, MOST_NAME, SYMBOLS, Token, postfix
 
-MOST_OPERATIONS = 256  # as written, in all formulas together
+MOST_OPERATIONS = 256  # distinct ones on tensors, in all formulas together
+MOST_WRITTEN = 10_000  # with repeats, and those on constants
 MOST_TENSORS = 64  # inputs, and outputs
 MOST_AXES = 8
 MOST_ELEMENTS = 2**40
@@ -112,6 +113,9 @@ def read_graph(document: Any) -> Graph:
         if len(entries) > MOST_TENSORS:
             raise GraphError(f"{len(entries)} {role}s are more than the limit of {MOST_TENSORS}", key)
         for name, value in entries.items():
+            if value is None and str(name).endswith(")"):
+                raise GraphError("between { } a formula with a comma needs quotes", key, name)
+        for name, value in entries.items():
             try:
                 builder.define(name, build(value))
             except InputError as error:
@@ -145,7 +149,7 @@ class _Builder:
     def __init__(self) -> None:
         self.named: dict[str, Node] = {}
         self._known: dict[tuple[object, ...], Node] = {}
-        self._operations = 0
+        self._written = 0
 
     def define(self, name: Any, node: Node) -> None:
         if not isinstance(name, str):
@@ -185,9 +189,9 @@ class _Builder:
         return self.named[token.text]
 
     def _apply(self, token: Token, args: list[Node | float]) -> Node | float:
-        self._operations += 1
-        if self._operations > MOST_OPERATIONS:
-            raise token.error(f"the graph passes the limit of {MOST_OPERATIONS} operations")
+        self._written += 1
+        if self._written > MOST_WRITTEN:
+            raise token.error(f"the formulas pass the limit of {MOST_WRITTEN:,} operators and calls")
         operation = token.text
         if not (shapes := [arg.shape for arg in args if isinstance(arg, Node)]):
             with np.errstate(all="ignore"):
@@ -196,6 +200,8 @@ class _Builder:
             operation, args = "Mul", [args[0], 1 / divisor]  # 2201 cannot divide by a scalar
         parts = [arg if isinstance(arg, Node) else constant(arg) for arg in args]
         key = operation, frozenset(parts) if operation in COMMUTATIVE else tuple(parts)
+        if key not in self._known and len(self._known) == MOST_OPERATIONS:
+            raise token.error(f"the graph passes the limit of {MOST_OPERATIONS} operations")
         return self._known.setdefault(key, Node(operation, tuple(args), _broadcast(shapes[0], shapes[-1], token)))
 
 

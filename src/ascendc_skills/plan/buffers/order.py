@@ -12,8 +12,6 @@ from typing import NamedTuple
 
 from ascendc_skills.plan.buffers.graph import Node
 
-EFFORT = 300_000  # nodes that a search may look at. It is a count, so that a graph always gets the same plan.
-
 
 class Rules(NamedTuple):
     fused: Collection[str] = ()  # the instructions that may overwrite an operand
@@ -59,8 +57,8 @@ class _Exhausted(Exception):
 _Moves = Callable[[_Move, int], Iterable[_Move]]
 
 
-def schedule(nodes: Sequence[Node], results: Collection[Node], rules: Rules, effort: int = EFFORT) -> Schedule:
-    """`nodes` come after their sources, and are all needed by `results`."""
+def schedule(nodes: Sequence[Node], results: Collection[Node], rules: Rules, effort: int) -> Schedule:
+    """`nodes` come after their sources, and are all needed by `results`. The search may look at `effort` nodes."""
     search = _Search(nodes, results, rules)
     best = search.lower([], partial(search.along, list(search.node)))
     best = search.lower(best, partial(search.along, search.neediest_first()))
@@ -117,11 +115,11 @@ class _Search:
         for bit, node in self.node.items():
             if not self.readers[bit] & self.all:
                 self.early |= bit & self.inputs
-            elif total := self.node.get(self.readers[bit]):
-                if usable := [each for each in _fusions(total, node) if each.instruction in rules.fused]:
-                    self.fusions[bit | self.readers[bit]] = usable
-                    if rules.casts:  # a fused step has no free buffer that the cast could borrow
-                        self.early |= self._mask([*node.sources, *total.sources]) & self.inputs
+            total = self.node.get(self.readers[bit])  # if it is the only reader
+            if total and (usable := [each for each in _fusions(total, node) if each.instruction in rules.fused]):
+                self.fusions[bit | self.readers[bit]] = usable
+                if rules.casts:  # a fused step has no free buffer that the cast could borrow
+                    self.early |= self._mask([*node.sources, *total.sources]) & self.inputs
         self._live: dict[int, int] = {}
 
     def _mask(self, nodes: Iterable[Node]) -> int:
@@ -210,7 +208,7 @@ class _Search:
             yield from self._forked_chains(state, ready, limit)
 
     def _forked_chains(self, state: _Move, targets: list[int], limit: int) -> Iterator[_Move]:
-        """Chains that take in every reader of a value, so that it stays in a register. Any other can be cut at no cost."""
+        """Chains that take in all readers of a value, which then stays in a register. Others can be cut at no cost."""
         seen = set(targets)
         while targets:
             target = targets.pop()

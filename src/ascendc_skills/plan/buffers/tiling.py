@@ -46,7 +46,7 @@ def contiguous(shape: Shape) -> Shape:
 
 
 def merge_axes(shape: Shape, inputs: Sequence[Shape]) -> tuple[Shape, list[Shape]]:
-    """Drop axes of size 1, and merge neighbours that every input treats alike. Gives the shape and the inputs' strides."""
+    """The shape and the inputs' strides, without axes of size 1, and with neighbours merged that all treat alike."""
     padded = [(1,) * (len(shape) - len(each)) + each for each in inputs]
     sizes: list[int] = []
     kinds: list[list[bool]] = []  # for each merged axis, which inputs have it
