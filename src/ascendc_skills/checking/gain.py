@@ -1,7 +1,6 @@
 """Claims that one kernel is faster than another, by the cost model."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -10,12 +9,13 @@ from typing import cast
 import numpy as np
 
 from ascendc_skills.checking.case import Case, Mistake
-from ascendc_skills.checking.runner import Backend, Launcher, python_backend, run
+from ascendc_skills.checking.observe import observed
+from ascendc_skills.checking.runner import Backend, python_backend, run
 from ascendc_skills.checking.source import load_module
 from ascendc_skills.checking.trials import complaints
-from ascendc_skills.npu import CHIPS, Chip, Pipe, find_chip
-from ascendc_skills.npu.core import Observer
+from ascendc_skills.npu import CHIPS, Chip, Finding, Pipe, find_chip
 from ascendc_skills.npu.cost import svg
+from ascendc_skills.npu.cost.advice import advise
 from ascendc_skills.npu.cost.figures import NOMINAL, Constants, variations
 from ascendc_skills.npu.cost.tasks import Graph, Recorder
 from ascendc_skills.npu.cost.timeline import Timeline
@@ -24,14 +24,11 @@ from ascendc_skills.npu.cost.timeline import Timeline
 Rivals = Callable[[Chip, np.random.Generator], Mapping[str, Case]]
 
 
-def observed(backend: Backend, observer: Observer | None) -> Backend:
-    @contextmanager
-    def start(chip: Chip) -> Iterator[Launcher]:
-        with backend(chip) as launcher:
-            launcher.device.observer = observer
-            yield launcher
-
-    return start
+def advised(case: Case, chip: Chip, backend: Backend = python_backend) -> list[Finding]:
+    """The findings of a case, and the cost model's advice on it."""
+    recorder = Recorder()
+    findings = run(case, chip, backend=observed(backend, recorder)).findings
+    return findings + [finding for graph in recorder.graphs() for finding in advise(Timeline(graph))]
 
 
 def record(case: Case, chip: Chip | int) -> Graph:

@@ -2,11 +2,21 @@
 
 from pathlib import Path
 
-from ascendc_skills.checking.case import Check, Mistake
-from ascendc_skills.checking.runner import run
+from ascendc_skills.checking.case import Case, Check, Mistake
+from ascendc_skills.checking.gain import advised
+from ascendc_skills.checking.runner import Backend, python_backend, run
 from ascendc_skills.checking.source import load_check
 from ascendc_skills.checking.trials import Failure, complaints, sync_settings, trials
 from ascendc_skills.errors import InputError
+from ascendc_skills.npu import Chip, Finding
+from ascendc_skills.npu.findings import CODES
+
+
+def drawn(mistake: Mistake, check: Check, case: Case, chip: Chip, backend: Backend = python_backend) -> list[Finding]:
+    """The findings of a mistake's case. The cost model runs only for a mistake that costs time."""
+    if mistake.finding in CODES and CODES[mistake.finding][0] == "slow":
+        return advised(case, chip, backend)
+    return run(case, chip, auto_sync=sync_settings(check), backend=backend).findings
 
 
 def provoke(path: Path, check: Check, mistake: Mistake) -> Failure:
@@ -14,7 +24,7 @@ def provoke(path: Path, check: Check, mistake: Mistake) -> Failure:
     make = mistake.case or load_check(path, mistake).case
     shapes = check.shapes if mistake.shape is None else [mistake.shape]
     for trial in trials(make, shapes, [mistake.chip] if mistake.chip else check.chips):
-        findings = run(trial.case, trial.chip, auto_sync=sync_settings(check)).findings
+        findings = drawn(mistake, check, trial.case, trial.chip)
         if named := [finding for finding in findings if finding.code == mistake.finding]:
             return Failure(trial, named[:1])
         if others := complaints(findings):

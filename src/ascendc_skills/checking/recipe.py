@@ -12,7 +12,7 @@ from ascendc_skills.checking.builds import check_build
 from ascendc_skills.checking.case import Case, Check, Mistake
 from ascendc_skills.checking.compiled import Compiled
 from ascendc_skills.checking.match import difference
-from ascendc_skills.checking.mistakes import provoke
+from ascendc_skills.checking.mistakes import drawn, provoke
 from ascendc_skills.checking.mutate import Mutant, mutate
 from ascendc_skills.checking.runner import Backend, Outcome, run
 from ascendc_skills.checking.shapes import parse_shape
@@ -139,7 +139,7 @@ def _match_asset(
             if text := difference(python, cpp):
                 raise _Failed(trial, f"{asset.name} is not the same kernel as its counterpart: {text}")
         for mistake, chip, case in wrong:
-            findings = run(case, chip, auto_sync=sync_settings(check), backend=backend(chip, case)).findings
+            findings = drawn(mistake, check, case, chip, backend(chip, case))
             if mistake.finding not in (codes := [finding.code for finding in findings]):
                 raise InputError(
                     f"{mistake.cpp} should draw {mistake.finding}, but draws {', '.join(codes) or 'nothing'}"

@@ -11,6 +11,7 @@ from typing import Any
 
 from ascendc_skills.checking.case import Case
 from ascendc_skills.checking.compiled import Compiled
+from ascendc_skills.checking.observe import observed
 from ascendc_skills.checking.runner import Backend, python_backend, run
 from ascendc_skills.checking.shapes import parse_shape
 from ascendc_skills.checking.source import load_check, load_module
@@ -20,6 +21,7 @@ from ascendc_skills.cpp.diagnose import explained, read_sources
 from ascendc_skills.cpp.session import session
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu import Chip, Finding, NotModelled, find_chip
+from ascendc_skills.npu.core import Observer
 from ascendc_skills.npu.findings import Fault, Findings
 from ascendc_skills.npu.launch import Options
 from ascendc_skills.npu.limits import Limits
@@ -47,7 +49,12 @@ class Verdict:
 
 
 def verify_program(
-    build: Callable[[], Program], chip: Chip, auto_sync: bool, seconds: float, arguments: Sequence[str] = ()
+    build: Callable[[], Program],
+    chip: Chip,
+    auto_sync: bool,
+    seconds: float,
+    arguments: Sequence[str] = (),
+    observer: Observer | None = None,
 ) -> Verdict:
     """Run a program that has its own `main`."""
     verdict = Verdict([chip.arch], auto_sync)
@@ -61,6 +68,7 @@ def verify_program(
             return replace(verdict, gap=gap)
         limits = Limits(seconds)
         running = stack.enter_context(session(program, chip, limits, arguments))
+        running.device.observer = observer
         try:
             running.run_main(Options(auto_sync))
         except NotModelled as gap:
@@ -86,6 +94,7 @@ def verify_cases(
     seconds: float,
     flags: Sequence[str],
     shape: str | None,
+    observer: Observer | None = None,
 ) -> Verdict:
     """Sweep a C++ or Python kernel over a case file's shapes, smallest first, up to the first error."""
     limits, findings = Limits(seconds), Findings()
@@ -112,8 +121,8 @@ def verify_cases(
                     if trial.chip not in builds:
                         own = [each.case for each in cases if each.chip is trial.chip]
                         builds[trial.chip] = stack.enter_context(closing(Compiled(path, trial.chip.arch, own, flags)))
-                    backend = builds[trial.chip].backend(limits, through_host=True)
-                outcome = run(case, trial.chip, auto_sync=[auto_sync], backend=backend)
+                    backend = builds[trial.chip].backend(limits, case)
+                outcome = run(case, trial.chip, auto_sync=[auto_sync], backend=observed(backend, observer))
                 verdict.cases += 1
                 verdict.launches += len(outcome.launches)
                 verdict.instructions += sum(launch.instructions for launch in outcome.launches)

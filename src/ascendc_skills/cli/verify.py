@@ -17,6 +17,7 @@ from ascendc_skills.errors import InputError
 
 if TYPE_CHECKING:
     from ascendc_skills.checking.verify import Verdict
+    from ascendc_skills.cli.trace import Trace
 
 _STATUS = {"clean": Exit.OK, "faulty": Exit.FAULTY, "not-modelled": Exit.NOT_MODELLED}
 _CHECKED = ["races", "deadlocks", "flag balance", "bounds", "alignment", "undefined bytes", "capacity", "arguments"]
@@ -39,6 +40,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--shape", metavar="NAME=VALUE,...", help="run the case on this shape alone")
     parser.add_argument("--no-auto-sync", action="store_true", help="as with --cce-auto-sync=off")
     parser.add_argument("--timeout", type=float, default=60, metavar="S", help="seconds that it may run (default: 60)")
+    parser.add_argument(
+        "--trace", type=Path, metavar="OUT", help="estimate the time, advise on it, and write OUT.json or OUT.svg"
+    )
 
 
 def run(args: argparse.Namespace) -> Reply:
@@ -51,10 +55,14 @@ def run(args: argparse.Namespace) -> Reply:
         signal.signal(name, signal.default_int_handler)
     chip, auto_sync = find_chip(args.chip) if args.chip else None, not args.no_auto_sync
     flags = [f"-D{name}" for name in args.defines] + [f"-I{Path(folder).absolute()}" for folder in args.includes]
+    trace = _start_trace(args.trace) if args.trace else None
+    observer = trace.recorder if trace else None
     if args.case or args.file.suffix.lower() == ".py":
         from ascendc_skills.checking.verify import verify_cases
 
-        verdict = verify_cases(args.file, args.case or args.file, chip, auto_sync, args.timeout, flags, args.shape)
+        verdict = verify_cases(
+            args.file, args.case or args.file, chip, auto_sync, args.timeout, flags, args.shape, observer
+        )
     elif args.shape is not None:
         raise InputError("--shape picks a shape of a case, so it needs --case")
     else:
@@ -62,7 +70,10 @@ def run(args: argparse.Namespace) -> Reply:
         with building(args.file, chip.arch, flags) as finish:
             from ascendc_skills.checking.verify import verify_program  # loads while the compiler runs
 
-            verdict = verify_program(finish, chip, auto_sync, args.timeout, args.arg)
+            verdict = verify_program(finish, chip, auto_sync, args.timeout, args.arg, observer)
+    if trace:
+        trace.write()
+        verdict.findings += trace.advice() if verdict.name == "clean" else []
     checked = {name: getattr(verdict, name) for name in ("chips", "auto_sync", "cases", "launches", "instructions")}
     gap, failing = verdict.gap, verdict.failing
     data = {
@@ -73,8 +84,15 @@ def run(args: argparse.Namespace) -> Reply:
         and {"chip": failing.chip.arch, "shape": failing.shape, "repeat": _repeat(args, verdict)},
         "checked": checked | {"for": _checked(verdict)},
         "stdout": verdict.stdout,
+        "trace": trace and trace.as_json(),
     }
-    return Reply(data, "\n\n".join(_paragraphs(args, verdict)), _STATUS[verdict.name])
+    return Reply(data, "\n\n".join(_paragraphs(args, verdict, trace)), _STATUS[verdict.name])
+
+
+def _start_trace(path: Path) -> Trace:
+    from ascendc_skills.cli.trace import Trace  # the cost model loads only now
+
+    return Trace(path)
 
 
 def _checked(verdict: Verdict) -> list[str]:
@@ -89,7 +107,7 @@ def _repeat(args: argparse.Namespace, verdict: Verdict) -> str:
     return shlex.join([*words, *verdict.failing.options()])
 
 
-def _paragraphs(args: argparse.Namespace, verdict: Verdict) -> Iterator[str]:
+def _paragraphs(args: argparse.Namespace, verdict: Verdict, trace: Trace | None) -> Iterator[str]:
     if printed := verdict.stdout.splitlines():
         shown = ["".join(filter(str.isprintable, line.expandtabs()))[:200] for line in printed[-_OUTPUT_LINES:]]
         part = f" (its last {_OUTPUT_LINES} lines; --json has more)" if len(printed) > _OUTPUT_LINES else ""
@@ -104,11 +122,14 @@ def _paragraphs(args: argparse.Namespace, verdict: Verdict) -> Iterator[str]:
         )
     if verdict.failing:
         yield f"smallest failing case: {verdict.failing}\nrepeat it with: {_repeat(args, verdict)}"
+    if trace:
+        yield str(trace)
     where = f"emulated on {' and '.join(map(str, verdict.chips))} with auto-sync {'on' if verdict.auto_sync else 'off'}"
     if verdict.name == "clean":
         counts = {"case": verdict.cases, "launch": verdict.launches, "instruction": verdict.instructions}
         ran = ", ".join(_count(number, noun) for noun, number in counts.items() if number)
-        yield f"clean: {ran} on up to {_count(verdict.most_cores, 'core')}, {where}\nchecked: {', '.join(_checked(verdict))}"
+        cores = _count(verdict.most_cores, "core")
+        yield f"clean: {ran} on up to {cores}, {where}\nchecked: {', '.join(_checked(verdict))}"
     elif verdict.name == "faulty":
         yield f"faulty: {_count(sum(finding.severity == 'error' for finding in verdict.findings), 'error')}, {where}"
     else:

@@ -63,7 +63,7 @@ NOMINAL: Constants = {name: guess.value for name, guess in UNPUBLISHED.items()}
 
 
 def variations() -> Iterator[Constants]:
-    """The unpublished constants with each one halved and doubled in turn, then with all at their fastest and slowest."""
+    """The unpublished constants, each halved and doubled in turn, and then all at their fastest and slowest."""
     for factor in 0.5, 2:
         for name, value in NOMINAL.items():
             yield {**NOMINAL, name: value * factor}

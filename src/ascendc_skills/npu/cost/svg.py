@@ -52,8 +52,8 @@ def draw(timelines: Mapping[str, Timeline]) -> str:
     )
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{y + 48}" viewBox="0 0 {_WIDTH} {y + 48}" '
-            f'font-family="system-ui,sans-serif" font-size="12" fill="{_INK}" role="img">',
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" viewBox="0 0 {_WIDTH} {y + 48}" role="img"',
+            f' height="{y + 48}" font-family="system-ui,sans-serif" font-size="12" fill="{_INK}">',
             f"<title>Estimated timeline: {escape('; '.join(timelines))}</title>",
             *parts,
             "</svg>",
@@ -70,7 +70,7 @@ def _bars(timeline: Timeline, core: Core, pipe: Pipe, scale: float, y: int) -> I
     bars: defaultdict[str, list[list[float]]] = defaultdict(list)
     for task in timeline.graph.cores[core]:
         if task.works and task.pipe is pipe:
-            start, end, _ = timeline.slots[task]
+            start, end = timeline.slots[task][:2]
             lost = task.work.conflict.lost if task.work.conflict else 0
             for colour, left in [(_LOOKS[pipe][1], start), (_LOST, end - lost)][: 1 + (lost * scale >= 0.5)]:
                 row = bars[colour]

@@ -21,6 +21,7 @@ class Slot(NamedTuple):
     start: float
     end: float
     cause: Task | None  # what the task last had to wait for
+    began: float  # when the pipe took it up
 
 
 class Timeline:
@@ -35,6 +36,14 @@ class Timeline:
         self.slots = _schedule({task: (waits or {}).get(task, task.waits) for task in graph}, constants, self._peak)
         self.last = max(self.slots, key=lambda task: (round(self.slots[task].end, 3), -task.unit.core.index))
         self.cycles = self.slots[self.last].end
+
+    def __str__(self) -> str:
+        moved = self.moved()
+        lines = [f"{self.cycles:,.0f} cycles, {self.cycles / self.megahertz:,.1f} us; bottleneck: {self.bottleneck()}"]
+        for pipe, cycles in self.busiest().items():
+            copied = f", {moved[pipe]:,} B moved" if moved[pipe] else ""
+            lines.append(f"  {pipe.name:<8}busy {cycles:,.0f} cycles ({cycles / self.cycles:.0%}){copied}")
+        return "\n".join(lines + ["  the launch did not finish"] * (not self.graph.launch.finished))
 
     def busy(self, core: Core) -> dict[Pipe, float]:
         """The cycles that each of a core's pipes works, for those that do."""
@@ -91,10 +100,10 @@ def _schedule(waits: Mapping[Task, Sequence[Edge]], constants: Constants, peak: 
     bus = _Bus(constants["core_bandwidth"], peak)
 
     def finish(task: Task, time: float) -> None:
-        start, _, cause = slots[task]
+        start, _, cause, _ = slots[task]
         landed = slots[task.previous].end if task.previous else 0
         end, freed[task] = time + constants.get(task.work.latency, 0), time
-        slots[task] = Slot(max(start, landed), max(end, landed), task.previous if landed > end else cause)
+        slots[task] = Slot(max(start, landed), max(end, landed), task.previous if landed > end else cause, start)
         for follower in followers[task]:
             missing[follower] -= 1
             if not missing[follower]:
@@ -109,7 +118,7 @@ def _schedule(waits: Mapping[Task, Sequence[Edge]], constants: Constants, peak: 
         for earlier, delay, times in (task.issue, *waits[task]) if task.issue else waits[task]:
             if (time := slots[earlier].end + constants[delay] * times) > start:
                 start, cause = time, earlier
-        slots[task] = Slot(start, start, cause)
+        slots[task] = Slot(start, start, cause, start)
         time = start + task.work.cycles + sum(constants[name] * times for name, times in task.work.extras)
         if task.work.traffic:
             bus.request(task, time)
