@@ -79,7 +79,7 @@ class _Launcher:
 
 
 class Compiled:
-    """A file, built on demand with a `main` that launches these cases. A case's host function launches it, if it has one."""
+    """A file, built on demand with a `main` that launches these cases, through their host function if any."""
 
     def __init__(
         self, path: Path, arch: int, cases: Iterable[Case], flags: Sequence[str] = (), strict: bool = False
@@ -120,8 +120,8 @@ class Compiled:
         read_sources(program)
         return program
 
-    def backend(self, limits: Limits, case: Case | None = None, through_host: bool = True) -> Backend:
-        variant = self._variant(case) if case else next(iter(self._entries))
+    def backend(self, limits: Limits, case: Case) -> Backend:
+        variant = self._variant(case)
         with limits.paused():
             program = self._programs.get(variant) or self._build(variant)
 

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator, Sequence
+from enum import Enum
 from functools import cached_property
 from numbers import Real
 from types import SimpleNamespace
@@ -102,6 +103,8 @@ def numbers(value: Any) -> Iterator[Any]:
 
 def spell(value: Any) -> str:
     """A template argument in C++: a dtype, an integer, a bool, or the name of a constant."""
+    if isinstance(value, Enum):
+        return f"{'AscendC::' * value.__module__.startswith('ascendc_skills.')}{type(value).__name__}::{value.name}"
     if isinstance(value, int | np.integer):
         return str(value).lower() if isinstance(value, bool) else str(int(value))
     try:
@@ -136,7 +139,8 @@ class _Writer:
         if given != taken:
             raise InputError(f"{name} takes {taken} arguments, and the case gives {given}")
         self.lines += [
-            f"template <typename R, typename... A> void emu_entry{index}(R (*function)(A...), const emu::Value* next) {{",
+            "template <typename R, typename... A>",
+            f"void emu_entry{index}(R (*function)(A...), const emu::Value* next) {{",
             "uint32_t blocks; emu::read(next, blocks);",
         ]
         for position, argument in enumerate(entry.arguments):

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ascendc_skills.cpp.rewrite import _TASK_TYPES as TASK_TYPES
-from ascendc_skills.cpp.rewrite import Mix, Source
+from ascendc_skills.cpp.rewrite import TASK_TYPES, Mix, Source
 from ascendc_skills.cpp.structs import Field, qualified
 from ascendc_skills.npu.dtypes import BY_SHORT_NAME, C_NAMES, DType
 
@@ -104,7 +103,7 @@ def _allows(choices: Sequence[str], argument: str) -> bool:
 
 def tiling_structs(source: Source, known: dict[str, list[Field]]) -> list[str]:
     """The structs that the kernel reads its tiling data as."""
-    default = re.findall(r"using EmuTiling = ([^;]*);", source.code)[-1:]
+    default = re.findall(r"using EmuTiling = ([^;]*);", source.text)[-1:]
     read = [name.strip() for name in re.findall(r"::emu::tiling<([\w:\s]+)>", source.code)]
     names = (
         qualified("".join(each.split()), known)

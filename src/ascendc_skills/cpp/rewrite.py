@@ -15,7 +15,7 @@ _QUALIFIER = re.compile(r"__emu_(global|vector|cube|vf)__|__emu_(mix|task)__\s*\
 _FUNCTION = re.compile(r"\b(?!__emu_|__attribute__)(\w+)\s*(?:<[^<>()]*>\s*)?\(")
 _CORE_TYPE_TEST = re.compile(r"if\s+(constexpr)\s*\([^{;]*?::emu::self")
 _USES_CUBE = re.compile(r"\b(?:Mmad|LoadData|Fixpipe)\b")
-_TASK_TYPES = {
+TASK_TYPES = {
     "KERNEL_TYPE_AIV_ONLY": (0, 1, False),
     "KERNEL_TYPE_AIC_ONLY": (1, 0, False),
     "KERNEL_TYPE_MIX_AIV_1_0": (0, 1, True),
@@ -81,7 +81,7 @@ def _declarations(source: Source) -> list[tuple[int, int, str]]:
         edits.append((*match.span(), re.sub(r"[^\n]", " ", match[0])))
         function = _FUNCTION.search(code, match.end())
         if what == "task":
-            declared[kernel] = _TASK_TYPES.get(arguments) or _refuse(source, match.start(), f"unknown {arguments}")
+            declared[kernel] = TASK_TYPES.get(arguments) or _refuse(source, match.start(), f"unknown {arguments}")
         elif function is None:
             _refuse(source, match.start(), "a qualifier with no function after it")
         elif what == "global":
