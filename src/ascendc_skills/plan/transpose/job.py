@@ -24,7 +24,7 @@ class Machine(NamedTuple):
     gather_tile: int = 32 * 1024  # the least that GATHER moves at once
     big_dim_tile: int = 256  # and BIG_DIM
     vconv_matrix: int = 4096  # and VCONV
-    cache_line: int = 128
+    cache_line: int = 256
 
     @staticmethod
     def of(chip: Chip) -> "Machine":
@@ -39,6 +39,7 @@ class Job:
     perm: Axes
     item: int  # bytes in an element
     machine: Machine
+    given: tuple[Axes, Axes]  # the shape and the perm before merging
 
     @property
     def rank(self) -> int:
@@ -82,7 +83,8 @@ def make_job(shape: Sequence[int], perm: Sequence[int], item: int, machine: Mach
     bits = 40 if machine.has_nddma else 32
     if prod(shape) * item >> bits:
         raise InputError(f"the tensor is too large: a copy's strides reach 2^{bits} B on this chip")
-    return Job(*_merge(shape, _normalise(perm, rank)), item, machine)
+    given = tuple(shape), tuple(_normalise(perm, rank))
+    return Job(*_merge(*given), item, machine, given)
 
 
 def _normalise(perm: Sequence[int], rank: int) -> list[int]:

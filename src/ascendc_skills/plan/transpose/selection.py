@@ -28,6 +28,11 @@ class Strategy(IntEnum):
     VCONV_021 = 10008
     ANY_PERM = 20000
 
+    @property
+    def recipe(self) -> str:
+        """What its page, asset and check are named after."""
+        return self.name.lower().removesuffix("_021")
+
 
 class Plan(NamedTuple):
     job: Job

@@ -21,7 +21,7 @@ i64x8 = Annotated[Axes, "(8,)i8"]
 
 
 class TransposeOpTilingData(NamedTuple):
-    """Serves TENSOR_MOVE, SMALL_SHAPE, N_LAST, CUT_ONCE, CUT_TWICE and BIG_DIM. Each leaves 0 in what it does not use."""
+    """For TENSOR_MOVE, SMALL_SHAPE, N_LAST, CUT_ONCE, CUT_TWICE and BIG_DIM. Each leaves 0 in what it does not use."""
 
     perm_size: i64 = 0
     in_cut_index: i64 = 0

@@ -87,7 +87,7 @@ def largest(most: int, is_good: Callable[[int], bool]) -> int:
 
 
 def shrink(tile: Axes, axes: Iterable[int], is_good: Callable[[Axes, int], bool]) -> tuple[Axes, int]:
-    """Shorten the axes in turn, each down to 1, until `is_good(tile, axis)`. Returns the axis that was shortened last."""
+    """Shorten the axes in turn, each down to 1, until `is_good(tile, axis)`. Also returns the last axis tried."""
     for axis in axes:
         extent = largest(tile[axis], lambda extent: is_good(with_extent(tile, axis, extent), axis))  # noqa: B023
         tile = with_extent(tile, axis, max(extent, 1))

@@ -1,0 +1,47 @@
+"""Runs a planned transpose on the counterpart of its recipe."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ascendc_skills.checking.case import Case, Output, layout
+from ascendc_skills.checking.runner import Outcome, run
+from ascendc_skills.checking.source import load_module
+from ascendc_skills.chips import Chip
+from ascendc_skills.npu.dtypes import UNSIGNED
+from ascendc_skills.plan.transpose import Plan, Strategy
+
+Kernel = Callable[..., None]
+
+
+@cache
+def _kernel(root: Path, strategy: Strategy) -> Kernel:
+    module = load_module(root / "checks" / "performance" / f"transpose_{strategy.recipe}.py")
+    kernel: Kernel = getattr(module, f"transpose_{strategy.name.lower()}")
+    return kernel
+
+
+def transpose_case(plan: Plan, kernel: Kernel, rng: np.random.Generator) -> Case:
+    """Random bits under the unsigned type of the element's size, because a transpose only moves bytes.
+
+    The reference transposes the axes as they were given, so that merging them is checked too.
+    """
+    job, dtype = plan.job, UNSIGNED[plan.job.item]
+    shape, perm = job.given if job.size else ((0,), (0,))
+    x = np.frombuffer(rng.bytes(job.bytes), dtype).reshape(shape)
+    return Case(
+        kernel=kernel,
+        template=[dtype],
+        blocks=plan.tiled.cores,
+        args={"x": x, "y": Output(x.transpose(perm)), "tiling": plan.tiled.tiling},
+        buffers=layout("UB", **plan.tiled.buffers),
+    )
+
+
+def run_plan(plan: Plan, chip: Chip, root: Path, trace: bool = False) -> Outcome:
+    """One launch, without the compiler's auto-sync."""
+    case = transpose_case(plan, _kernel(root, plan.strategy), np.random.default_rng(0))
+    return run(replace(case, launches=1), chip, auto_sync=[False], trace=trace)
