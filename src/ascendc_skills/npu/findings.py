@@ -134,4 +134,9 @@ class NotModelled(Exception):
 def require(name: str, value: int, low: int, high: int, unit: str = "") -> None:
     """Hold a parameter to its documented range."""
     if not low <= value <= high:
-        raise Fault("bad-parameter", f"{name} is {value}; it must lie in [{low}, {high}]{unit and ' '}{unit}")
+        wrapped = value < 0 or value >= 2**31
+        raise Fault(
+            "bad-parameter",
+            f"{name} is {value}; it must lie in [{low}, {high}]{unit and ' '}{unit}",
+            fix="look for a subtraction that went below 0, as on an idle core or an empty tail" if wrapped else "",
+        )
