@@ -1,0 +1,79 @@
+"""RMSNorm over rows of any length."""
+
+import numpy as np
+
+from ascendc_skills import npu as ac
+from ascendc_skills.checking import Case, Check, Host, Mistake, Output
+
+from . import _rows
+from ._float_tiles import new_floats
+from ._rows import SPREAD, Rows, RowTiling, plan_rows
+
+EPSILON = 1e-6
+
+
+def rms_norm(dtype: ac.DType, x: ac.GmAddr, gamma: ac.GmAddr, y: ac.GmAddr, tiling: RowTiling, epsilon: float) -> None:
+    pipe = ac.TPipe()
+    rows = Rows(dtype, pipe, x, y, tiling)
+    rms, scale = new_floats(pipe, SPREAD), new_floats(pipe, tiling.tile)
+    for row in range(rows.begin, rows.end, tiling.tile_rows):
+        for col in range(0, tiling.cols, tiling.tile):
+            rows.move_to(row, col)
+            rows.load()
+            rows.accumulate(ac.add, squares=True)
+        rows.average()
+        rows.root(epsilon)
+        rows.keep(rms)
+
+        for col in range(0, tiling.cols, tiling.tile):
+            rows.move_to(row, col)
+            if not rows.resident:
+                rows.load()
+            if not rows.resident or row == rows.begin:
+                rows.load_vector(scale, gamma)
+            rows.per_row(ac.div, rms)
+            rows.per_column(ac.mul, scale)
+            rows.store()
+
+
+def case(
+    chip: ac.Chip, rng: np.random.Generator, rows: int, cols: int, dtype: str, ub_bytes: int, cores: int = 2
+) -> Case:
+    element, ub_bytes = np.dtype(dtype), ub_bytes or chip.ub_budget
+    x = (300 * _rows.matrix(rng, rows, cols)).astype(element)  # squares that overflow half
+    x[2:3] = 0
+    gamma = rng.uniform(0.5, 2, cols).astype(element)
+    wide = x.astype(np.float64)
+    y = wide / np.sqrt((wide * wide).sum(1, keepdims=True) / max(cols, 1) + EPSILON) * gamma.astype(np.float64)
+    blocks, tiling = plan_rows(element.itemsize, rows, cols, cores, ub_bytes, 1)
+    return Case(
+        kernel=rms_norm,
+        template=[element],
+        blocks=blocks,
+        args={"x": x, "gamma": gamma, "y": Output(y, element), "tiling": tiling, "epsilon": EPSILON},
+        buffers=_rows.buffers(tiling, element.itemsize, statistics=1, vectors=1),
+        host=Host("launch_rms_norm", ["x", "gamma", "y", rows, cols, EPSILON, cores, ub_bytes, None]),
+    )
+
+
+def worked_tiling() -> str:
+    return _rows.worked_tiling(1)
+
+
+check = Check(
+    case,
+    _rows.SHAPES,
+    full=_rows.FULL,
+    claims=[worked_tiling],
+    mistakes=[
+        Mistake("padded-length", "wrong-result", {"1 / cols if": "1 / ac.align_up(cols, 8) if"}, file="_rows.py"),
+        Mistake("no-epsilon", "wrong-result", {"rows.root(epsilon)": "rows.root(0)"}),
+        Mistake("gamma-loaded-once", "wrong-result", {"not rows.resident or row == rows.begin": "row == rows.begin"}),
+        Mistake(
+            "stride-past-255",
+            "bad-parameter",
+            {"min(tile, 255 * PER_BLOCK)": "tile"},
+            file="_float_tiles.py",
+        ),
+    ],
+)

@@ -1,0 +1,73 @@
+// Arithmetic on 2-D float tiles. A tile of several rows has at most 255 of them, and a pitch of at most 255 blocks.
+#pragma once
+#include "float_tiles.h"
+
+enum class Op { ADD, SUB, MUL, DIV, MAX, MIN };
+
+template <Op op, typename... Args>
+__aicore__ inline void Binary(const Args&... args)
+{
+    if constexpr (op == Op::ADD) {
+        Add(args...);
+    } else if constexpr (op == Op::SUB) {
+        Sub(args...);
+    } else if constexpr (op == Op::MUL) {
+        Mul(args...);
+    } else if constexpr (op == Op::DIV) {
+        Div(args...);
+    } else if constexpr (op == Op::MAX) {
+        Max(args...);
+    } else {
+        Min(args...);
+    }
+}
+
+// region: apply
+// What the second operand is: a tile of the same pitch, one row for all rows, or one block for each row, from Brcb.
+enum class With { TILE, ROW, BLOCKS };
+
+// tile = op(tile, other). A repeat is a row, unless there is only one.
+template <Op op>
+__aicore__ inline void Apply(const LocalTensor<float>& tile, const LocalTensor<float>& other, TileSize size, With with)
+{
+    PipeBarrier<PIPE_V>();
+    if (size.rows > 1) {
+        const uint8_t stride = size.pitch / PER_BLOCK, along = with == With::BLOCKS ? 0 : 1;
+        const uint8_t down = with == With::TILE ? stride : 1 - along;
+        const BinaryRepeatParams params{1, 1, along, stride, stride, down};
+        for (uint32_t col = 0; col < size.cols; col += LANES) {
+            const uint64_t mask = AtMost(size.cols - col, LANES);
+            Binary<op>(tile[col], tile[col], other[col * along], mask, static_cast<uint8_t>(size.rows), params);
+        }
+    } else if (with == With::BLOCKS) { // runs on to the end of the last repeat
+        const uint8_t repeats = DivCeil(size.cols, LANES);
+        Binary<op>(tile, tile, other, uint64_t{LANES}, repeats, BinaryRepeatParams{1, 1, 0, 8, 8, 0});
+    } else {
+        Binary<op>(tile, tile, other, static_cast<int32_t>(size.cols));
+    }
+}
+// endregion: apply
+
+// region: fold
+// Folds the right half of each row onto its left until at most `width` columns are left, and returns their number.
+template <Op op>
+__aicore__ inline uint32_t HalveColumns(const LocalTensor<float>& tile, TileSize size, uint32_t width)
+{
+    while (size.cols > width) {
+        const uint32_t left = AlignUp(DivCeil(size.cols, 2), width);
+        Apply<op>(tile, tile[left], {size.rows, size.cols - left, size.pitch}, With::TILE);
+        size.cols = left;
+    }
+    return size.cols;
+}
+
+// dst[row] is the sum, maximum or minimum of that row. It reads no padding, and overwrites the tile.
+template <Op op>
+__aicore__ inline void FoldColumns(const LocalTensor<float>& dst, const LocalTensor<float>& tile, TileSize size)
+{
+    constexpr ReduceType kind = op == Op::ADD ? ReduceType::SUM : op == Op::MAX ? ReduceType::MAX : ReduceType::MIN;
+    const int32_t mask = HalveColumns<op>(tile, size, LANES);
+    PipeBarrier<PIPE_V>();
+    ReduceRepeat<kind>(dst, tile, mask, size.rows, 1, 1, size.pitch / PER_BLOCK, ReduceOrder::ORDER_ONLY_VALUE);
+}
+// endregion: fold
