@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ascendc_skills.checking.case import Check
 from ascendc_skills.checking.runner import run
 from ascendc_skills.checking.trials import Trial, complaints, sync_settings
+from ascendc_skills.npu import NotModelled
 from ascendc_skills.npu.flags import Asker, Set, Sync, Wait
 from ascendc_skills.npu.launch import Launch
 from ascendc_skills.npu.sites import Site, locate
@@ -100,11 +102,12 @@ def mutate(check: Check, trials: Sequence[Trial]) -> list[Mutant]:
     runs = [list(_occurrences(launch, working)) for launch in launches]
 
     def caught(group: set[Place]) -> bool:
-        return any(
-            finding.kind in _CAUGHT_BY
-            for case, occurrences in zip(cases, runs, strict=True)
-            if (omit := _omissions(occurrences, group))
-            for finding in complaints(run(*case, auto_sync=weakest, omit=omit).findings)
-        )
+        for case, occurrences in zip(cases, runs, strict=True):
+            if omit := _omissions(occurrences, group):
+                with suppress(NotModelled):  # this case cannot tell
+                    findings = complaints(run(*case, auto_sync=weakest, omit=omit).findings)
+                    if any(finding.kind in _CAUGHT_BY for finding in findings):
+                        return True
+        return False
 
     return [Mutant(_describe(group), caught(group)) for group in _groups(runs)]

@@ -4,7 +4,7 @@
 from ascendc_skills.chips import BLOCK, CHIPS, REPEAT, Chip, align_up, ceil_div, find_chip
 from ascendc_skills.npu import reg
 from ascendc_skills.npu.cube import *
-from ascendc_skills.npu.device import Device, mix
+from ascendc_skills.npu.device import Device, cube_only, mix
 from ascendc_skills.npu.dtypes import (
     Array,
     DType,
@@ -24,11 +24,10 @@ from ascendc_skills.npu.enums import *
 from ascendc_skills.npu.findings import Finding, NotModelled
 from ascendc_skills.npu.memory import Buffer as GmAddr
 from ascendc_skills.npu.ops.arithmetic import *
-from ascendc_skills.npu.ops.choose import compare, compares, gather_mask, select
-from ascendc_skills.npu.ops.convert import cast
-from ascendc_skills.npu.ops.copies import (
-    data_copy,
-    data_copy_pad,
+from ascendc_skills.npu.ops.choose import compare, compare_mask_register, compares, move_compare_mask, select
+from ascendc_skills.npu.ops.convert import add_relu_cast, cast, mul_cast, set_deq_scale, sub_relu_cast, truncate
+from ascendc_skills.npu.ops.copies import data_copy
+from ascendc_skills.npu.ops.copy_modes import (
     disable_dma_atomic,
     reset_loop_mode_para,
     set_atomic_add,
@@ -38,14 +37,44 @@ from ascendc_skills.npu.ops.copies import (
     set_pad_value,
 )
 from ascendc_skills.npu.ops.cross_core import cross_core_set_flag, cross_core_wait_flag, sync_all, sync_all_in_software
-from ascendc_skills.npu.ops.fill import create_vec_index, duplicate
+from ascendc_skills.npu.ops.fill import arange, create_vec_index, duplicate, fill_global
 from ascendc_skills.npu.ops.gather import gather, gatherb, scatter
-from ascendc_skills.npu.ops.lanes import reset_mask, set_mask_count, set_mask_norm, set_vector_mask
+from ascendc_skills.npu.ops.gather_mask import gather_mask
+from ascendc_skills.npu.ops.lanes import Element
+from ascendc_skills.npu.ops.mailboxes import (
+    ib_set,
+    ib_wait,
+    init_determine_compute_workspace,
+    notify_next_block,
+    wait_pre_block,
+)
+from ascendc_skills.npu.ops.masks import reset_mask, set_mask_count, set_mask_norm, set_vector_mask
+from ascendc_skills.npu.ops.mutex import alloc_mutex_id, mutex_lock, mutex_unlock, release_mutex_id
 from ascendc_skills.npu.ops.nddma import NdDmaConfig, NdDmaLoopInfo, NdDmaParams, data_copy_nd, nd_dma_dci
-from ascendc_skills.npu.ops.queues import TBuf, TPipe, TQue, TQueBind
-from ascendc_skills.npu.ops.rearrange import brcb, copy, trans_data_to_5hd, transpose
-from ascendc_skills.npu.ops.reduce import reduce_data_block, reduce_max, reduce_min, reduce_repeat, reduce_sum
+from ascendc_skills.npu.ops.padded_copies import data_copy_pad
+from ascendc_skills.npu.ops.pipe import TBufPool, TPipe
+from ascendc_skills.npu.ops.queues import TBuf, TQue, TQueBind
+from ascendc_skills.npu.ops.rearrange import brcb, copy, de_interleave, interleave, trans_data_to_5hd, transpose
+from ascendc_skills.npu.ops.reduce import (
+    get_reduce_repeat_sum_spr,
+    reduce_data_block,
+    reduce_max,
+    reduce_min,
+    reduce_pair_elem,
+    reduce_repeat,
+    reduce_sum,
+)
+from ascendc_skills.npu.ops.sort import extract, mrg_sort, sort
 from ascendc_skills.npu.ops.sync import pipe_barrier, set_flag, wait_flag
 from ascendc_skills.npu.ops.system import *
 from ascendc_skills.npu.ops.tensors import GlobalTensor, LocalMemAllocator, LocalTensor, local_tensor
+from ascendc_skills.npu.ops.uncached import (
+    atomic_add,
+    atomic_cas,
+    atomic_exch,
+    atomic_max,
+    atomic_min,
+    read_gm_by_pass_dcache,
+    write_gm_by_pass_dcache,
+)
 from ascendc_skills.npu.params import *

@@ -89,7 +89,8 @@ def report_exit(core: Core) -> None:
     """Report what a core leaves behind for the next kernel."""
     zones = {buffer.zone for memory in core.memories.values() for buffer in memory.buffers.values()}
     work = [access for zone in zones for access in (*zone.reads.values(), *zone.writes.values())]
-    last = max((access for access in work if access.unit is not core.scalar), key=lambda a: a.number, default=None)
+    own = [access for access in work if access.unit.core is core and access.unit is not core.scalar]
+    last = max(own, key=lambda access: access.number, default=None)
     if last and last.number > core.drained:
         core.site = last.site
         core.report(

@@ -50,6 +50,12 @@ def mix(cubes: int, vectors: int) -> Callable[[K], K]:
     return declare
 
 
+def cube_only(kernel: K) -> K:
+    """Declare a Python kernel as `__cube__`: it runs on cube cores alone."""
+    vars(kernel)["mix"] = Mix(1, 0)
+    return kernel
+
+
 class Device:
     """An emulated NPU. Everything that goes wrong on it is collected in `findings`."""
 

@@ -12,7 +12,7 @@ from ascendc_skills.npu.dtypes import Array
 from ascendc_skills.npu.enums import Pipe
 from ascendc_skills.npu.findings import Fault, NotModelled
 from ascendc_skills.npu.instruction import Op
-from ascendc_skills.npu.sites import Site
+from ascendc_skills.npu.sites import Site, locate
 
 if TYPE_CHECKING:
     from ascendc_skills.npu.core import Core, Unit
@@ -81,12 +81,16 @@ class Wait(Sync):
 Turn = tuple["Unit", int]  # a pipe, and the number of an op on it
 
 
-def _keep_in_order(flag: Flag, last: Turn | None, unit: Unit, number: int) -> Turn:
-    """Which wait takes which set is certain only if one core's sets, and its waits, follow one another."""
+def _keep_in_order(flag: Flag, last: Turn | None, unit: Unit, number: int, site: Site) -> Turn:
+    """Which wait takes which set is certain only if one core's sets, and its waits, follow one another.
+
+    Otherwise the run follows one possible pairing: its errors are real, but it cannot prove the kernel clean.
+    """
     if last and last[0] is not unit:
         lane, earlier = last[0].lane, last[1]
         if unit.clock[0][lane] < earlier and not (lane == Pipe.S and earlier < number):
-            raise NotModelled(f"{flag.name} on both {last[0]} and {unit} with no order between them (use two ids)")
+            gap = NotModelled(f"{flag.name} on both {last[0]} and {unit} with no order between them (use two ids)")
+            gap.location, unit.core.launch.doubt = locate(site), gap
     return unit, number
 
 
@@ -125,7 +129,7 @@ class CrossCoreWait(Wait):
 
     def start(self, unit: Unit, number: int, site: Site, value: Any) -> bool:
         flag = self.flags[0]
-        flag.last_wait = _keep_in_order(flag, flag.last_wait, unit, number)
+        flag.last_wait = _keep_in_order(flag, flag.last_wait, unit, number, site)
         if passed := super().start(unit, number, site, value):
             flag.taken.append(flag.last_wait)
         return passed
@@ -149,7 +153,7 @@ class CrossCoreSet(Sync):
 
     def start(self, unit: Unit, number: int, site: Site, value: Any) -> bool:
         meeting, core = self.meeting, unit.core
-        meeting.last_set[core] = _keep_in_order(self.flags[0], meeting.last_set.get(core), unit, number)
+        meeting.last_set[core] = _keep_in_order(self.flags[0], meeting.last_set.get(core), unit, number, site)
         meeting.sent[core].append((advance(unit.clock, unit.lane, number), site))
         if all(meeting.sent.values()):
             clocks = [(sender.index, sets.popleft()[0]) for sender, sets in meeting.sent.items()]

@@ -64,6 +64,7 @@ class Launch:
         self.meetings: dict[Hashable, Meeting] = {}
         self.woken: deque[Unit] = deque()
         self.buffers: dict[int, list[Placed]] = {}  # of each core that made any, by the core's index
+        self.doubt: NotModelled | None = None  # why a run without errors would prove nothing
         self.finished = False  # every core ran to its end
         roles = [(True, group, 0) for group in range(blocks * mix.cubes)]
         roles += [(False, group, sub_block) for group in range(blocks) for sub_block in range(mix.vectors)]
@@ -87,6 +88,8 @@ class Launch:
                 self._runnable.popleft().switch()
             self.finished = all(core.dead for core in self.cores)
             (balance.report_leftovers if self.finished else balance.report_deadlock)(self)
+            if self.doubt and not self.findings.errors:
+                raise self.doubt
         except Fault as fault:
             self.findings.append(fault.finding)
         finally:
@@ -127,8 +130,8 @@ class Launch:
                 self._retire(other)
 
     def _retire(self, core: Core) -> None:
-        placed = [Placed(memory.kind, lo, hi - lo) for memory in core.memories.values() for lo, hi in memory.buffers]
-        if placed:
+        own = [memory for memory in core.memories.values() if not (core.is_cube and memory.kind == "UB")]
+        if placed := [Placed(memory.kind, lo, hi - lo) for memory in own for lo, hi in memory.buffers]:
             self.buffers[core.index] = placed
         core.prepared.clear()
         for memory in core.memories.values():
