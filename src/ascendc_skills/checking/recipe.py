@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from ascendc_skills.checking.builds import check_build
@@ -115,11 +115,7 @@ def _establish(recipe: Recipe, check: Check, scope: Scope, result: Result) -> No
 def _match_asset(
     asset: Path, check: Check, passed: Sequence[tuple[Trial, Outcome]], provoked: Sequence[tuple[Mistake, Trial]]
 ) -> None:
-    wrong = [
-        (mistake, trial.chip, replace(trial.case, kernel=mistake.cpp, host=None))
-        for mistake, trial in provoked
-        if mistake.cpp
-    ]
+    wrong = [(mistake, trial.chip, _in_cpp(mistake, trial)) for mistake, trial in provoked if mistake.cpp]
     cases = [*((trial.chip, trial.case) for trial, _ in passed), *((chip, case) for _, chip, case in wrong)]
     # What compiles for the older chip compiles for the newer, so one build serves both unless the source asks which.
     per_chip = any("__NPU_ARCH__" in code for code in included(asset).values())
@@ -146,13 +142,25 @@ def _match_asset(
                 )
 
 
+def _in_cpp(mistake: Mistake, trial: Trial) -> Case:
+    return replace(trial.case, kernel=mistake.cpp, host=None)
+
+
+@lru_cache(maxsize=16)
+def _wrong_kernels(path: Path, asset: Path, arch: int, _sources: tuple[str, ...]) -> Compiled:
+    """All of an asset's wrong kernels in one build, which the pages that show them share until a source changes."""
+    check = load_check(path)
+    wrong = [_in_cpp(each, provoke(path, check, each).trial) for each in check.mistakes if each.cpp]
+    return Compiled(asset, arch, wrong, strict=True)
+
+
 def _state(recipe: Recipe, claim: Callable[[], str]) -> str:
     with blaming(recipe.path):
         return claim()
 
 
 def show(recipe: Recipe, name: str) -> str:
-    """A claim's text, or what a mistake changes and the finding that it draws."""
+    """A claim's text, or the finding that a mistake draws: in Ascend C if it has a kernel there, or else by its edit."""
     check = load_check(recipe.path)
     claims = {claim.__name__.replace("_", "-"): claim for claim in check.claims}
     mistakes = {mistake.name: mistake for mistake in check.mistakes}
@@ -161,6 +169,13 @@ def show(recipe: Recipe, name: str) -> str:
     if name not in mistakes:
         raise InputError(f"{recipe.id} has nothing called {name!r} to show; it has {', '.join([*mistakes, *claims])}")
     failure = provoke(recipe.path, check, mistakes[name])
+    if mistakes[name].cpp and (asset := recipe.asset) and find_compiler():
+        chip, case = failure.trial.chip, _in_cpp(mistakes[name], failure.trial)
+        sources = recipe.path.read_text("utf-8"), *included(asset).values()
+        backend = _wrong_kernels(recipe.path, asset, chip.arch, sources).backend(Limits(_MOST_SECONDS), case)
+        findings = drawn(mistakes[name], check, case, chip, backend)
+        shown = [each for each in findings if each.severity != "advice" or each.code == mistakes[name].finding]
+        return "\n".join([f"{case.name} on chip {chip}:", *map(str, shown or ["no finding"])])
     edits = [
         textwrap.indent(textwrap.dedent(text).strip("\n"), sign)
         for change in mistakes[name].edit.items()
