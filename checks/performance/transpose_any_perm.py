@@ -60,7 +60,7 @@ def transpose_any_perm(dtype: ac.DType, x: ac.GmAddr, y: ac.GmAddr, tiling: AnyP
             vector_barrier()
             ac.gather(y_wide, x_wide, table, 0, count)
             vector_barrier()
-            ac.cast(target, y_wide, RoundMode.CAST_NONE, count)
+            ac.cast(target, y_wide, RoundMode.CAST_RINT, count)
         else:
             ac.gather(target, source, table, 0, count)
         y_queue.en_que(y_tile)
@@ -83,13 +83,13 @@ check = Check(
     full=[tensor("74x10x160x18", "3210", 4, cores=0, ub=0), tensor("78x36x27x3x3", "20134", 2, cores=0, ub=0)],
     builds=[same_layout(AnyPermTilingData)],
     mistakes=[
-        Mistake("bytes-gathered", "unsupported-dtype", {"widens = dtype.itemsize == 1": "widens = False"}, chip=2201),
+        Mistake("bytes-gathered", "unsupported-on-chip", {"widens = dtype.itemsize == 1": "widens = False"}, chip=2201),
         Mistake(
             "padding-has-no-offset", "out-of-bounds", {"ac.duplicate(table, 0, built)": "pass"}, file="_gather_table.py"
         ),
         Mistake(
             "tail-packed-tighter",
-            "wrong-result",
+            "undefined-result",
             {"grid.x_strides, in_strides)": "grid.x_strides, strides(extents, in_row, per_block(dtype)))"},
             shape=tensor("21x21", "10", 4, cores=1, ub=8192),
         ),

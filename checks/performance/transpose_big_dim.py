@@ -85,10 +85,10 @@ check = Check(
             shape=tensor("300x2x2x2x2x2", "543210", 4, cores=1, ub=1024),
         ),
         Mistake(
-            "strides-not-sorted-with-axes",
+            "strides-in-another-order",
             "wrong-result",
-            {"tiling.base_nddma_shape[:loops]": "strides(permuted(tiling.input_shape, tiling.nddma_idx))"},
-            shape=tensor("3x2x3x2x3x2x2x2", "64207531", 1),
+            {"tiling.base_nddma_shape[:loops]": "sorted(tiling.base_nddma_shape)"},
+            shape=tensor("2x2x2x2x2x2x2x2", "64207531", 1),
         ),
     ],
 )

@@ -104,7 +104,7 @@ BOTH_TAILS = tensor("37x35", "10", 2, cores=1, ub=4096)
 check = Check(
     cases(Strategy.GATHER, transpose_gather),
     [
-        tensor("3x5", "10", 2),
+        tensor("3x5", "10", 2, ub=4096),
         BOTH_TAILS,
         tensor("50x70", "10", 1, ub=8192),
         tensor("37x3x3", "021", 8, ub=8192),  # both sides cut one axis
@@ -122,8 +122,6 @@ check = Check(
             shape=BOTH_TAILS,
         ),
         Mistake("offsets-in-elements", "misaligned-address", {"steps, dtype.itemsize)": "steps, 1)"}),
-        Mistake(
-            "rows-not-packed", "wrong-result", {", PaddingMode.Compact)": ")"}, shape=tensor("16x12", "10", 2, ub=4096)
-        ),
+        Mistake("rows-not-packed", "wrong-result", {", PaddingMode.Compact)": ")"}, shape=BOTH_TAILS),
     ],
 )

@@ -2,8 +2,11 @@
 
 from math import prod
 
+import numpy as np
+
 from ascendc_skills import npu as ac
-from ascendc_skills.checking import Check, Mistake
+from ascendc_skills.checking import Case, Check, Mistake
+from ascendc_skills.checking.gain import gain_claims
 from ascendc_skills.plan.transpose import Strategy
 from ascendc_skills.plan.transpose.structs import TransposeOpTilingData
 
@@ -47,8 +50,16 @@ def transpose_n_last(dtype: ac.DType, x: ac.GmAddr, y: ac.GmAddr, tiling: Transp
         queue.free_tensor(tile)
 
 
+case = cases(Strategy.N_LAST, transpose_n_last)
+
+
+def rivals(chip: ac.Chip, rng: np.random.Generator) -> dict[str, Case]:
+    rooms = {"a row a tile": 512, "24 rows a tile": 24 * 512}
+    return {label: case(chip, rng, **tensor("12x8x64", "102", 4, 1, ub)) for label, ub in rooms.items()}
+
+
 check = Check(
-    cases(Strategy.N_LAST, transpose_n_last),
+    case,
     [
         tensor("4x6x32", "102", 1),
         tensor("11x5x33", "102", 4),
@@ -56,6 +67,7 @@ check = Check(
         tensor("2x2x3x2x2x33", "432105", 1, ub=4096),
     ],
     full=[tensor("60x501x239", "102", 1, cores=0, ub=0), tensor("9x3x21x24x43", "13204", 8, cores=0, ub=0)],
+    claims=gain_claims(rivals, at_least=5),
     mistakes=[
         Mistake(
             "rows-not-padded",
@@ -65,14 +77,14 @@ check = Check(
         ),
         Mistake(
             "gm-gap-in-elements",
-            "write-write-race",
+            "cross-core-race",
             {"(gm_stride - row) * item": "gm_stride - row"},
             file="_tiles.py",
             shape=tensor("11x5x33", "102", 4),
         ),
         Mistake(
             "loop-mode-left-on",
-            "mode-left-set",
+            "mode-left-on",
             {"ac.reset_loop_mode_para(direction)": "pass"},
             file="_tiles.py",
             chip=3510,

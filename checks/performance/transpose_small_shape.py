@@ -63,14 +63,12 @@ check = Check(
         Mistake(
             "inverse-perm",
             "wrong-result",
-            {
-                "permuted(tiling.base_in_shape, tiling.perm[:rank])": "[tiling.base_in_shape[tiling.perm.index(at)] for at in range(rank)]"
-            },
-            shape=tensor("4x4x4", "201", 4),
+            {"tiling.perm[:rank])": "[*map(tiling.perm.index, range(rank))])"},
+            shape=tensor("3x3x3x3", "1302", 4),
         ),
         Mistake(
             "box-passes-its-axis",
-            "wrong-result",
+            "out-of-bounds",
             {"min(shape[cut] - index[cut], (end - offset) // y_strides[cut])": "(end - offset) // y_strides[cut]"},
             shape=tensor("5x7x9", "210", 1, cores=3),
         ),

@@ -1,7 +1,12 @@
 """TENSOR_MOVE: a transpose that leaves one axis after merging is a copy."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from ascendc_skills import npu as ac
-from ascendc_skills.checking import Check, Mistake
+from ascendc_skills.checking import Case, Check, Mistake
+from ascendc_skills.checking.gain import gain_claims, variant
 from ascendc_skills.plan.transpose import Strategy
 from ascendc_skills.plan.transpose.structs import TransposeOpTilingData
 
@@ -26,8 +31,19 @@ def transpose_tensor_move(dtype: ac.DType, x: ac.GmAddr, y: ac.GmAddr, tiling: T
         queue.free_tensor(tile)
 
 
+case = cases(Strategy.TENSOR_MOVE, transpose_tensor_move)
+
+
+def rivals(chip: ac.Chip, rng: np.random.Generator) -> dict[str, Case]:
+    """The queue has depth 1 in both. One slot gets all the UB that two share."""
+    one_slot = variant(__file__, {"\n    pipe.init_buffer(queue, 2,": "\n    pipe.init_buffer(queue, 1,"})
+    naive = one_slot(chip, rng, **tensor("98304", "0", 4, cores=1, ub=128 * 1024))
+    tuned = case(chip, rng, **tensor("98304", "0", 4, cores=1, ub=64 * 1024))
+    return {"one slot": replace(naive, buffers=None), "two slots": tuned}
+
+
 check = Check(
-    cases(Strategy.TENSOR_MOVE, transpose_tensor_move),
+    case,
     [
         tensor("3x0", "10", 4),
         tensor("1", "0", 4),
@@ -38,6 +54,7 @@ check = Check(
     ],
     full=[tensor("195x121x101", "012", 2, cores=0, ub=0)],
     builds=[same_layout(TransposeOpTilingData)],
+    claims=gain_claims(rivals, at_least=1.1),
     mistakes=[
         Mistake(
             "no-tail",

@@ -4,6 +4,7 @@ import numpy as np
 
 from ascendc_skills import npu as ac
 from ascendc_skills.checking import Case, Check, Mistake
+from ascendc_skills.checking.gain import gain_claims
 from ascendc_skills.npu import TPosition
 from ascendc_skills.plan.transpose import Strategy
 from ascendc_skills.plan.transpose.structs import (
@@ -16,6 +17,7 @@ from ascendc_skills.plan.transpose.structs import (
 
 from ._tiles import Axes, copy_rows, per_block
 from ._transposes import cases, same_layout, tensor
+from .transpose_any_perm import transpose_any_perm
 
 
 def turn(dst: ac.LocalTensor, src: ac.LocalTensor, rows: int, cols: int, dst_pitch: int, src_pitch: int) -> None:
@@ -97,6 +99,12 @@ def case(chip: ac.Chip, rng: np.random.Generator, **shape: int | str) -> Case:
     return make(chip, rng, **shape)
 
 
+def rivals(chip: ac.Chip, rng: np.random.Generator) -> dict[str, Case]:
+    shape = tensor("256x256", "10", 2, cores=1, ub=0)
+    gathered = cases(Strategy.ANY_PERM, transpose_any_perm)(chip, rng, **shape)
+    return {"Gather": gathered, "TransDataTo5HD": case(chip, rng, **shape)}
+
+
 check = Check(
     case,
     [
@@ -113,6 +121,7 @@ check = Check(
             CoreSplitPara, UbSplitPara, TransposeVCONVTilingData, Transpose021UbSplitPara, Transpose021VCONVTilingData
         )
     ],
+    claims=gain_claims(rivals, at_least=1.5, chips=[2201]),
     mistakes=[
         Mistake(
             "strides-with-one-repeat", "out-of-bounds", {"if repeats > 1:": "if True:"}, shape=tensor("16x16", "10", 2)

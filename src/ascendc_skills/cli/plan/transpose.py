@@ -31,7 +31,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cores", type=int, metavar="N", help="the most vector cores to use (default: all)")
     parser.add_argument("--strategy", metavar="NAME", help=f"use this one, by name or key: {_NAMES}")
     parser.add_argument(
-        "--run", action="store_true", help=f"run it on the emulator and compare with numpy (up to {MOST_RUN >> 20} MiB)"
+        "--run",
+        dest="execute",
+        action="store_true",
+        help=f"run it on the emulator and compare with numpy (up to {MOST_RUN >> 20} MiB)",
     )
 
 
@@ -67,7 +70,7 @@ def run(args: argparse.Namespace) -> Reply:
     }
     lines = [f"{shape} {dtype.name}, perm {job.given[1]}, on chip {chip}"]
     lines += [_labelled(*row) for row in _explain(plan, data)]
-    if not args.run:
+    if not args.execute:
         return Reply(data, "\n".join(lines))
     findings = _run(plan, chip, args.root)
     faulty = any(finding.severity == "error" for finding in findings)

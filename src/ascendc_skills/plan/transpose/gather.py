@@ -58,7 +58,7 @@ def _side_length(job: Job, capacity: int) -> int:
     side, line = isqrt(capacity) // job.block * job.block, job.machine.cache_line // job.item
     if side > line:
         side -= side % line
-    if job.shape[-1] > side and not is_odd_step(side * job.item):
+    if job.shape[-1] > side > 0 and not is_odd_step(side * job.item):
         side -= SUB_BANK // job.item
     return side
 
