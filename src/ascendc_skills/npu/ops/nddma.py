@@ -120,7 +120,8 @@ def data_copy_nd(
             written.set_undefined_bits(grow(read.undefined_bits(), 0))
 
     effect = pad if any((*left, *right)) else move(written, read)
-    instruction = _CachedRead("DataCopy", Pipe.MTE2, (written,), (read,), effect, (*widths, config[0], float(filler)))
+    detail = *widths, bool(config.is_nearest_value_mode), float(filler)
+    instruction = _CachedRead("DataCopy", Pipe.MTE2, (written,), (read,), effect, detail)
     instruction.cached = core.modes.nddma_reads
     core.issue(instruction)
 
