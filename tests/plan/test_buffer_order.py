@@ -38,6 +38,8 @@ def test_peaks_match_an_exhaustive_search():
         (graph(y="a * b + c * d"), 3, 3),  # MulAddDst, where a plain Add would take 4
         (graph(y="a * 2 + b"), 2, 2),  # Axpy
         (graph(y="1 / x"), 3, 2),  # 2201 fills a buffer with the constant
+        (graph(p="exp(x) + 1", q="exp(x) * 2", y="p * q + x"), 4, 3),  # a chain with two results
+        (graph("float16", y="(a * 0.5 + (c + b)) * c * b"), 4, 4),  # `a` is cast before the step that could use it
         (graph(y="x"), 1, 1),
         (graph("float16", y="x"), 2, 2),
         (graph(y="2 * 3"), 1, 1),

@@ -1,0 +1,125 @@
+"""Adam's host side: the definition agrees with the kernel and the formulas, bad shapes are refused, and the peaks."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from ascendc_skills import npu as ac
+from ascendc_skills.checking import Build, Check
+from ascendc_skills.cli.plan.buffers import capabilities, load_graph
+from ascendc_skills.paths import ROOT
+from ascendc_skills.plan.buffers import plan_buffers
+from ascendc_skills.plan.buffers.samples import evaluate
+from ascendc_skills.plan.buffers.tiling import tile
+from ascendc_skills.plan.split import largest_buffer
+
+from .adam_apply_one_assign import BUFFERS, INPUTS, OUTPUTS, reference
+
+FOLDER = ROOT / "skills/ascendc-paradigms/assets/adam_apply_one_assign"
+KERNEL = (FOLDER / "adam_apply_one_assign.asc").read_text("utf-8")
+GRAPH = load_graph(FOLDER / "graph.yaml")
+PRODUCTS = {2201: ["ascend910b", "ascend910_93"], 3510: ["ascend950"]}
+
+
+def without_includes(name: str) -> str:
+    """A file that needs the toolkit's host headers, for which _host_api.h stands in."""
+    return re.sub(r"^#(include|pragma).*", "", (FOLDER / name).read_text("utf-8"), flags=re.M)
+
+
+PROGRAM = f"""
+#include "ascendc-paradigms/assets/adam_apply_one_assign/adam_apply_one_assign.asc"
+{Path(__file__).with_name("_host_api.h").read_text("utf-8")}
+{without_includes("adam_apply_one_assign_def.cpp")}
+{without_includes("ask_platform.h")}
+
+void Try(const char* what, const AdamShapes& shapes, const Platform& platform)
+{{
+    uint8_t* p = nullptr;
+    if (!launch_adam<float>(p, p, p, p, p, p, p, p, p, p, p, p, p, shapes, platform, nullptr)) {{
+        std::printf("refuses %s\\n", what);
+    }}
+}}
+
+int main()
+{{
+    ops::Define();
+    const Platform device = AskPlatform({{64, 253952, NpuArch::DAV_3510}});
+    std::printf("%u cores, %u B, NDDMA %d\\n", device.cores, device.ubBytes, device.hasNddma);
+    Try("[2] with [3]", {{{{{{1, {{2}}}}, {{1, {{3}}}}}}}}, device);
+    Try("[0] with [3]", {{{{{{1, {{0}}}}, {{1, {{3}}}}}}}}, device);
+    Try("nine axes", {{{{{{9, {{}}}}}}}}, device);
+    Try("no cores", {{}}, AskPlatform({{0, 253952, NpuArch::DAV_2201}}));
+    Try("no UB", {{}}, AskPlatform({{48, 0, NpuArch::DAV_2201}}));
+}}
+"""
+
+
+def expected() -> str:
+    """The tensors are read from the kernel's signature, and the types from its tiling keys."""
+    tensors = re.findall(r"GM_ADDR (\w+)", KERNEL.partition("__global__")[2].partition(")")[0])
+    keys = re.findall(r"DATATYPE_SEL\((.*)\)", (FOLDER / "adam_tiling_key.h").read_text("utf-8"))[0]
+    types = [f"float{bits or 32}" for bits in re.findall(r"C_DT_FLOAT(\d*)", keys)]
+    assert tensors == [*INPUTS, *OUTPUTS] == [*GRAPH.inputs, *GRAPH.outputs]
+    assert types == [dtype.name for dtype in BUFFERS]
+    lines = [f"{'output' if name in OUTPUTS else 'input'} {name} {' '.join(types)} ND*{len(types)}" for name in tensors]
+    lines += [product for arch in ac.CHIPS for product in PRODUCTS[arch]]
+    refusals = [f"refuses {what}" for what in ("[2] with [3]", "[0] with [3]", "nine axes", "no cores", "no UB")]
+    return "\n".join(["AdamApplyOneAssign", *lines, "64 cores, 253952 B, NDDMA 1", *refusals, ""])
+
+
+def all_ones() -> str:
+    ones = {name: np.ones(1, np.float32) for name in INPUTS}
+    results = np.ravel(reference(*ones.values()))
+    assert np.allclose(results, [2, 2, 3 - 2 * 2**0.5])
+    assert np.allclose(results, np.ravel(list(evaluate(GRAPH, ones).values())))
+    return ", ".join(f"{name} = {value:.6g}" for name, value in zip(OUTPUTS, results, strict=True))
+
+
+def peaks() -> str:
+    policies = [
+        (ac.float32, "outputs held to the end", True, True, 5),
+        (ac.float32, "early copy-out, no fusion", False, False, 5),
+        (ac.float32, "early copy-out, MulAddDst", True, False, BUFFERS[ac.float32]),
+        (ac.half, "early copy-out, MulAddDst", True, False, BUFFERS[ac.half]),
+    ]
+    lines = [f"{'':<36}L  P  bytes of a buffer on {', '.join(map(str, ac.CHIPS))}"]
+    for dtype, policy, fusion, hold, peak in policies:
+        graph = GRAPH._replace(dtype=dtype)
+        plans = [
+            plan_buffers(graph, chip, capabilities(chip), fusion=fusion, hold_outputs=hold)
+            for chip in ac.CHIPS.values()
+        ]
+        assert {(plan.logical, plan.physical) for plan in plans} == {((5, True), (peak, True))}
+        lines.append(f"{dtype.name:<9}{policy:<27}5  {peak}  {', '.join(str(plan.buffer_bytes) for plan in plans)}")
+    return "\n".join(lines)
+
+
+def budgets() -> str:
+    usable, lines = ac.CHIPS[3510].ub_budget, []
+    for budget, buffers in (256 * 1024, 5), (usable, 4), (usable, 5), (usable, 6):
+        size = largest_buffer(budget, buffers)
+        over = f"; {buffers * size - usable} B too much" * (buffers * size > usable)
+        lines.append(f"{budget} B in {buffers}: {size} B or {size // 4} floats each, {size / 1024:.1f} KB{over}")
+    assert largest_buffer(usable, 6) < 48 * 1024 <= largest_buffer(usable, 5)
+    return "\n".join(lines)
+
+
+def worked_tiling() -> str:
+    shape, inputs = (8, 32, 1, 100, 129), {"x": (8, 32, 1, 100, 129), "gate": (8, 32, 1, 1, 1), "bias": (129,)}
+    lines = [", ".join(f"{name} {list(each)}" for name, each in inputs.items())]
+    for chip in ac.CHIPS.values():
+        capacity = largest_buffer(chip.ub_budget, 3) // 4
+        cut = tile(shape, list(inputs.values()), 2, capacity, chip.vector_cores, capabilities(chip))
+        assert cut.factor * cut.pitches[0] <= capacity < (cut.factor + 1) * cut.pitches[0]
+        lines.append(
+            f"{chip}: room {capacity}, row pitch {cut.pitches[-2]}, tile {list(cut.tile)}, "
+            f"{cut.tiles} tiles, {cut.share} on each of {cut.cores} cores"
+        )
+    strides = ", ".join(f"{name} {list(each)}" for name, each in zip(inputs, cut.strides, strict=True))
+    return "\n".join([lines[0], f"merged {list(cut.shape)}; strides {strides}", *lines[1:]])
+
+
+check = Check(
+    builds=[Build("the host side", PROGRAM, prints=expected())], claims=[all_ones, peaks, budgets, worked_tiling]
+)
