@@ -26,8 +26,10 @@ MODELS = {
     "Relu": (ac.relu, lambda _, x: max(x, 0)),
     "Rsqrt": (ac.rsqrt, lambda _, x: x**-0.5),
     "Sqrt": (ac.sqrt, lambda _, x: x**0.5),
-    "Copy": (ac.copy, lambda _, x: x),
     "AddRelu": (ac.add_relu, lambda _, a, b: max(a + b, 0)),
+    "AbsSub": (ac.abs_sub, lambda _, a, b: abs(a - b)),
+    "ExpSub": (ac.exp_sub, lambda _, a, b: math.exp(a - b)),
+    "Prelu": (ac.prelu, lambda _, x, slope: x if x > 0 else x * slope),
     "SubRelu": (ac.sub_relu, lambda _, a, b: max(a - b, 0)),
     "MulAddDst": (ac.mul_add_dst, lambda dst, a, b: a * b + dst),
     "FusedMulAdd": (ac.fused_mul_add, lambda dst, a, b: a * dst + b),
@@ -36,8 +38,6 @@ MODELS = {
     "ShiftLeft": (ac.shift_left, lambda _, x, n: x << n),
     "ShiftRight": (ac.shift_right, lambda _, x, n: x >> n),
     "Axpy": (ac.axpy, lambda dst, x, a: a * x + dst),
-    "And": (ac.and_, lambda _, a, b: a & b),
-    "Or": (ac.or_, lambda _, a, b: a | b),
 }
 WITH_SCALAR_FORM = {
     "Add": operator.add,
@@ -46,10 +46,15 @@ WITH_SCALAR_FORM = {
     "Div": divide,
     "Max": max,
     "Min": min,
+    "And": operator.and_,
+    "Or": operator.or_,
 }
 for name, meaning in WITH_SCALAR_FORM.items():
     for form in name, f"{name}s":
-        MODELS[form] = getattr(ac, form.lower()), lambda _, a, b, meaning=meaning: meaning(a, b)
+        MODELS[form] = (
+            getattr(ac, form.lower() + "_" * (form in ("And", "Or"))),
+            lambda _, a, b, meaning=meaning: meaning(a, b),
+        )
 
 
 @pytest.mark.parametrize("name", ROWS)

@@ -1,7 +1,7 @@
 """Serves one core's process: each of its records becomes the call that a Python kernel would make.
 
-An argument is a number, null, a list (a struct's name and its fields), or a string with a tag: L and G for tensors, E for
-an enum, T for a dtype, F for a float's bits, O for an object, and R and M for registers.
+An argument is a number, null, a list (a struct's name and its fields), or a string with a tag: L and G for tensors,
+E for an enum, T for a dtype, F for a float's bits, N for a name, O for an object, and R and M for registers.
 """
 
 import struct
@@ -24,13 +24,13 @@ from ascendc_skills.npu.reg import function, registers
 
 _MOST_REMEMBERED = 1 << 16
 _NAMES: dict[str, Any] = vars(reg) | vars(npu)  # enums and structs
-_OBJECTS = ("TPipe", "TQue", "TQueBind", "TBuf", "LocalMemAllocator")
+_OBJECTS = ("TPipe", "TQue", "TQueBind", "TBuf", "TBufPool", "LocalMemAllocator")
 
 
-def _functions(module: ModuleType, prefix: str = "") -> Iterator[tuple[str, Callable[..., Any]]]:
+def _functions(owner: ModuleType | type, prefix: str = "") -> Iterator[tuple[str, Callable[..., Any]]]:
     """Each API function, as it is before `api` wraps it: taking the core first."""
-    for name, value in vars(module).items():
-        if hasattr(value, "__wrapped__"):
+    for name in dir(owner):
+        if hasattr(value := getattr(owner, name), "__wrapped__"):
             yield prefix + name, value.__wrapped__
 
 
@@ -143,6 +143,8 @@ class Guest(dict[str, Any]):
                 value = _NAMES[name](first)
             except ValueError:
                 raise Fault("bad-parameter", f"{first} is no value of {name}") from None
+        elif tag == "N":
+            value = name
         elif tag == "F":
             value = struct.unpack("d", struct.pack("q", first))[0]
         else:
@@ -158,7 +160,9 @@ class Guest(dict[str, Any]):
                 self._buffer_ids[result.buffer] = len(self._buffers)
                 self._buffers.append(result.buffer)
             return self._buffer_ids[result.buffer], result.address, result.end
-        return (result,) if isinstance(result, int) else ()
+        if isinstance(result, float):
+            return struct.unpack("q", struct.pack("d", result))
+        return ((result + 2**63) % 2**64 - 2**63,) if isinstance(result, int) else ()
 
 
 def _wild(what: str, fix: str) -> Fault:

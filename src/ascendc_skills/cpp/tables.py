@@ -9,7 +9,7 @@ from ascendc_skills import npu
 from ascendc_skills.cpp.compiler import INCLUDE
 from ascendc_skills.npu import dtypes, enums, params
 from ascendc_skills.npu.cube import params as cube_params
-from ascendc_skills.npu.ops import arithmetic, elementwise
+from ascendc_skills.npu.ops import arithmetic, elementwise, library, maths
 from ascendc_skills.npu.reg import compute
 from ascendc_skills.npu.reg import enums as reg_enums
 
@@ -25,7 +25,7 @@ def _defined_in(module: ModuleType, base: type) -> list[Any]:
 def _enum(kind: type[IntEnum], name: str = "", prefix: str = "") -> Iterator[str]:
     """With a `name`, a plain enum whose members have a prefix."""
     yield f"enum {name or f'class {kind.__name__}'} {{"
-    yield from (f"    {prefix}{member.name} = {member.value}," for member in kind)
+    yield from (f"    {prefix}{label} = {member.value}," for label, member in kind.__members__.items())
     yield "};"
     yield f'constexpr const char* enumName({name or kind.__name__}) {{ return "{kind.__name__}"; }}'
 
@@ -61,8 +61,17 @@ def _rows(macro: str, prefix: str, module: ModuleType, rows: dict[str, elementwi
     yield f"#define {macro} \\"
     for name, row in rows.items():
         form = "WITH_SCALAR" if row.scalar else "UNARY" if row.sources == 1 else "BINARY"
-        kind = "REG_" if prefix else "WIDENING_" * row.widens
+        kind = "REG_" if prefix else "WIDENING_" * row.widens + "FLEXIBLE_" * row.flexible
         yield f'    EMU_{kind}{form}({name}, "{prefix}{calls[name.lower()]}") \\'
+    yield ""
+
+
+def _functions() -> Iterator[str]:
+    calls = {name.replace("_", ""): name for name in vars(maths)}
+    yield "#define EMU_LIBRARY_ROWS \\"
+    for name, row in library.FUNCTIONS.items():
+        if row.signature:
+            yield f'    EMU_{row.signature}({name}, "{calls[name.lower()]}", {row.operands}) \\'
     yield ""
 
 
@@ -86,6 +95,7 @@ def _lines() -> Iterator[str]:
     for kind in _defined_in(reg_enums, IntEnum):
         yield from _enum(kind)
     yield "}\n\n} // namespace AscendC\n"
+    yield from _functions()
     yield from _rows("EMU_VECTOR_ROWS", "", arithmetic, elementwise.ROWS)
     yield from _rows("EMU_REG_ROWS", "reg.", npu.reg, compute.ROWS)
 

@@ -25,7 +25,15 @@ from ascendc_skills.npu.findings import Finding, NotModelled
 from ascendc_skills.npu.memory import Buffer as GmAddr
 from ascendc_skills.npu.ops.arithmetic import *
 from ascendc_skills.npu.ops.choose import compare, compare_mask_register, compares, move_compare_mask, select
-from ascendc_skills.npu.ops.convert import add_relu_cast, cast, mul_cast, set_deq_scale, sub_relu_cast, truncate
+from ascendc_skills.npu.ops.convert import (
+    add_relu_cast,
+    cast,
+    cast_scalar,
+    mul_cast,
+    set_deq_scale,
+    sub_relu_cast,
+    truncate,
+)
 from ascendc_skills.npu.ops.copies import data_copy
 from ascendc_skills.npu.ops.copy_modes import (
     disable_dma_atomic,
@@ -49,6 +57,7 @@ from ascendc_skills.npu.ops.mailboxes import (
     wait_pre_block,
 )
 from ascendc_skills.npu.ops.masks import reset_mask, set_mask_count, set_mask_norm, set_vector_mask
+from ascendc_skills.npu.ops.maths import *
 from ascendc_skills.npu.ops.mutex import alloc_mutex_id, mutex_lock, mutex_unlock, release_mutex_id
 from ascendc_skills.npu.ops.nddma import NdDmaConfig, NdDmaLoopInfo, NdDmaParams, data_copy_nd, nd_dma_dci
 from ascendc_skills.npu.ops.padded_copies import data_copy_pad
@@ -64,8 +73,9 @@ from ascendc_skills.npu.ops.reduce import (
     reduce_repeat,
     reduce_sum,
 )
+from ascendc_skills.npu.ops.shaped import broadcast, reduce_axis
 from ascendc_skills.npu.ops.sort import extract, mrg_sort, sort
-from ascendc_skills.npu.ops.sync import pipe_barrier, set_flag, wait_flag
+from ascendc_skills.npu.ops.sync import event_between, pipe_barrier, set_flag, wait_flag
 from ascendc_skills.npu.ops.system import *
 from ascendc_skills.npu.ops.tensors import GlobalTensor, LocalMemAllocator, LocalTensor, local_tensor
 from ascendc_skills.npu.ops.uncached import (

@@ -67,6 +67,7 @@ class TPosition(IntEnum):
     VECIN = 9
     VECOUT = 10
     VECCALC = 11
+    LCM = 11
 
 
 class Hardware(IntEnum):

@@ -1,6 +1,6 @@
 """The state registers of a core: settings that change what later instructions do."""
 
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +18,12 @@ class Modes:
     counter: bool = False
     atomic: tuple[str, DType, Site] | None = None  # the operation, its dtype, and where it was turned on
     pad_value: Any = None
+    deq_scale: Any = None
+    compare_mask: Any = None  # a tensor that stands for the register, made at its first use
+    last_sum: list[Any] = field(default_factory=list)  # that of the latest ReduceSum with a count
+    mutexes: dict[int, Any] = field(default_factory=dict)
+    mutex_ids: set[int] = field(default_factory=set)  # those allocated
+    polls: Counter[Any] = field(default_factory=Counter)  # how often each line has fetched each GM address afresh
     loops: dict[DataCopyMVType, tuple[LoopModeParams, Site]] = field(default_factory=dict)
     nddma_reads: deque[Any] = field(default_factory=lambda: deque(maxlen=64))  # what its cache may still hold
     address_register: int = 0  # AR: the bytes that StoreUnAlign has stored after Squeeze

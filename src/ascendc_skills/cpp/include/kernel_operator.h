@@ -3,7 +3,13 @@
 
 #include "emu/copies.h"
 #include "emu/cube.h"
+#include "emu/debug.h"
+#include "emu/library.h"
+#include "emu/pipes.h"
 #include "emu/rearrange.h"
+#include "emu/reduce.h"
+#include "emu/scalars.h"
+#include "emu/sort.h"
 #include "emu/system.h"
 #include "emu/vector.h"
 #if __NPU_ARCH__ == 3510

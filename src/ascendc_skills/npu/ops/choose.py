@@ -1,4 +1,4 @@
-"""Compare, Select and GatherMask: the instructions that work with one bit for each lane."""
+"""Compare and Select: the instructions that work with one bit for each lane."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -6,27 +6,30 @@ from typing import Any
 
 import numpy as np
 
-from ascendc_skills.chips import BLOCK, REPEAT, ceil_div
+from ascendc_skills.chips import BLOCK, REPEAT
 from ascendc_skills.npu.core import Core, api
-from ascendc_skills.npu.dtypes import UNSIGNED, Array, as_scalar, int32, support, uint8
+from ascendc_skills.npu.dtypes import Array, int32, support, uint8
 from ascendc_skills.npu.enums import CMPMODE, SELMODE, Hardware, Pipe
-from ascendc_skills.npu.findings import Fault, require
-from ascendc_skills.npu.history import READ
-from ascendc_skills.npu.instruction import Deferred, Instruction
-from ascendc_skills.npu.memory import Span
-from ascendc_skills.npu.ops.elementwise import ACROSS_REPEATS
+from ascendc_skills.npu.findings import Fault
+from ascendc_skills.npu.instruction import Instruction
+from ascendc_skills.npu.memory import Memory
+from ascendc_skills.npu.ops.copies import move
 from ascendc_skills.npu.ops.lanes import (
+    ACROSS_REPEATS,
     Extent,
     Layout,
     extent_of,
+    issue_prepared,
+    issue_with_scalar,
     overlap,
+    require_behind,
     require_dtype,
     require_same_dtype,
     require_ub,
 )
 from ascendc_skills.npu.ops.tensors import LocalTensor
-from ascendc_skills.npu.params import GatherMaskParams, check_widths
-from ascendc_skills.npu.pattern import grid, listed
+from ascendc_skills.npu.params import check_widths
+from ascendc_skills.npu.pattern import grid
 from ascendc_skills.npu.state import FULL_MASK
 
 COMPARISONS: dict[CMPMODE, Callable[[Any, Any], Array]] = {
@@ -39,12 +42,13 @@ COMPARISONS: dict[CMPMODE, Callable[[Any, Any], Array]] = {
 }
 _COMPARE_TYPES = support("f16 f32 i32", "i8 u8 i16 u16 bf16 u32 i64 u64")
 _SELECT_TYPES = support("f16 f32", "i8 u8 i16 u16 bf16 i32 u32 i64 u64")
-_GATHER_MASK_TYPES = support("i16 u16 f16 bf16 i32 u32 f32", "i8 u8")
-# GatherMask's built-in patterns: (period, the index kept in each)
-_PATTERNS = {1: (2, 0), 2: (2, 1), 3: (4, 0), 4: (4, 1), 5: (4, 2), 6: (4, 3), 7: (1, 0)}
 
 
-def _bits(packed: Array) -> Array:
+_MIRRORED = {CMPMODE.LT: CMPMODE.GT, CMPMODE.GT: CMPMODE.LT, CMPMODE.LE: CMPMODE.GE, CMPMODE.GE: CMPMODE.LE}
+_REGISTER_BYTES = 16  # of the compare mask register
+
+
+def unpack_bits(packed: Array) -> Array:
     return np.unpackbits(packed, axis=-1, bitorder="little").view(bool)
 
 
@@ -80,6 +84,8 @@ def _compare(
     if not layout.elements or core.is_cube:
         return None
     written = dst.span(grid(layout.repeats * layout.width // 8), dtype=uint8)
+    for span in layout.spans:
+        require_behind(name, written, layout, span)
 
     def pack(lanes: Array) -> Array:
         return np.packbits(layout.spread(lanes, False), bitorder="little")
@@ -100,13 +106,16 @@ def compare(core: Core, dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, 
 
 
 @api
-def compares(core: Core, dst: LocalTensor, src: LocalTensor, scalar: Any, mode: CMPMODE, *form: Any) -> None:
-    if instruction := core.prepare(_compare, mode, extent_of(core, form), dst, src):
-        core.issue(instruction, (as_scalar(scalar, src.dtype),))
+def compares(core: Core, dst: LocalTensor, src: Any, scalar: Any, mode: CMPMODE, *form: Any) -> None:
+    """On 3510 the scalar may come first."""
+    if type(src) is not LocalTensor:
+        core.need_3510("Compares with the scalar first")
+        src, scalar, mode = scalar, src, _MIRRORED.get(mode, mode)
+    issue_with_scalar(core, core.prepare(_compare, mode, extent_of(core, form), dst, src), scalar, src.dtype)
 
 
 def _select(
-    core: Core, mode: SELMODE, form: tuple[Any, ...], bits: LocalTensor, *tensors: LocalTensor
+    core: Core, mode: SELMODE, form: tuple[Any, ...], swapped: bool, bits: LocalTensor, *tensors: LocalTensor
 ) -> Instruction | None:
     extent, mode = Extent(*form), SELMODE(mode)
     require_same_dtype("Select", *tensors)
@@ -132,10 +141,10 @@ def _select(
     mask = bits.span(grid(int(index.max()) // 8 + 1), dtype=uint8)
 
     def effect(scalars: tuple[Any, ...], defined: bool) -> None:
-        first = _bits(mask.load())[index]
+        first = unpack_bits(mask.load())[index] != swapped
         if not defined:
             chosen = np.where(first, *[span.undefined() for span in sources], *[False for _ in scalars])
-            written.set_undefined(chosen | _bits(mask.undefined_bits())[index])
+            written.set_undefined(chosen | unpack_bits(mask.undefined_bits())[index])
         written.store(np.where(first, *[span.load() for span in sources], *scalars))
 
     return Instruction("Select", Pipe.V, (written,), (mask, *sources), effect, mode.name)
@@ -152,70 +161,35 @@ def _require_scratch(core: Core) -> None:
 
 
 @api
-def select(
-    core: Core, dst: LocalTensor, bits: LocalTensor, src0: LocalTensor, src1: Any, mode: SELMODE, *form: Any
-) -> None:
-    """`src0` where the bit is 1, and `src1`, a tensor or a scalar, where it is 0."""
-    tensors, scalars = ((src1,), ()) if isinstance(src1, LocalTensor) else ((), (as_scalar(src1, dst.dtype),))
-    if instruction := core.prepare(_select, mode, extent_of(core, form), bits, dst, src0, *tensors):
-        core.issue(instruction, scalars)
+def select(core: Core, dst: LocalTensor, bits: LocalTensor, src0: Any, src1: Any, mode: SELMODE, *form: Any) -> None:
+    """`src0` where the bit is 1, and `src1` where it is 0. `src1` may be a scalar, and on 3510 `src0` instead."""
+    if swapped := type(src0) is not LocalTensor:
+        core.need_3510("Select with the scalar first")
+        src0, src1 = src1, src0
+    build = _select, mode, extent_of(core, form), swapped, bits, dst, src0
+    if type(src1) is LocalTensor:
+        issue_prepared(core, *build, src1, scalars=())
+    else:
+        issue_with_scalar(core, core.prepare(*build), src1, dst.dtype)
 
 
 @api
-def gather_mask(
-    core: Core,
-    dst: LocalTensor,
-    src: LocalTensor,
-    pattern: LocalTensor | int,
-    reduce_mode: bool,
-    mask: int,
-    params: GatherMaskParams,
-) -> int:
-    """Pack the selected elements into `dst`, and return their number (`rsvdCnt`)."""
-    require_same_dtype("GatherMask", dst, src)
-    require_dtype(core, "GatherMask", dst.dtype, _GATHER_MASK_TYPES)
+def compare_mask_register(core: Core) -> LocalTensor:
+    """What `Compare` writes and `Select` reads when they are given no tensor of bits."""
+    if core.modes.compare_mask is None:
+        buffer = Memory("UB", np.empty(BLOCK, uint8)).buffer(0, BLOCK, None, "the compare mask register")
+        core.modes.compare_mask = LocalTensor.at(buffer, 0, BLOCK, uint8)
+    register: LocalTensor = core.modes.compare_mask
+    return register
+
+
+def _move_mask(core: Core, name: str, dst: LocalTensor, src: LocalTensor) -> Instruction:
     require_ub(dst, src)
-    check_widths(params, core.chip.arch)
-    core.modes.mask, core.modes.counter = FULL_MASK, False
-    size, repeats = src.dtype.itemsize, params.repeat_times
-    width = mask if reduce_mode else REPEAT // size
-    require("the mask of GatherMask", width, 1, core.chip.memories["UB"] // size)
-    if not repeats or core.is_cube:
-        return 0
-    require("the number of elements that GatherMask scans", width * repeats, 0, 1 << 22)
-    lanes = np.arange(width) * size
-    starts = (
-        np.arange(repeats)[:, None] * params.src0_repeat_stride + lanes // BLOCK * params.src0_block_stride
-    ) * BLOCK
-    starts += lanes % BLOCK
-    masks: list[Span] = []
-    if isinstance(pattern, LocalTensor):
-        if pattern.dtype != UNSIGNED[size]:
-            raise Fault("bad-parameter", f"the pattern for {src.dtype.name} must be {UNSIGNED[size].name}")
-        rows = grid(ceil_div(width, 8), (repeats,), (params.src1_repeat_stride * BLOCK,))
-        masks.append(pattern.span(rows, dtype=uint8))
-    else:
-        require("the built-in pattern", pattern, 1, len(_PATTERNS))
-    kept = 0
+    written, read = (tensor.span(grid(_REGISTER_BYTES), dtype=uint8) for tensor in (dst, src))
+    return Instruction(name, Pipe.V, (written,), (read,), move(written, read))
 
-    def build() -> Instruction:
-        nonlocal kept
-        if isinstance(pattern, LocalTensor):
-            chosen = starts[_bits(masks[0].load())[:, :width]]
-        else:
-            period, index = _PATTERNS[pattern]
-            chosen = starts[:, index::period].reshape(-1)
-        kept = chosen.size
-        written, read = dst.elements(kept), src.span(listed(size, chosen))
 
-        def effect(_: None, defined: bool) -> None:
-            if not defined:
-                unsure = any(_bits(span.undefined_bits())[:, :width].any() for span in masks)
-                written.set_undefined(read.undefined().reshape(-1) | unsure)
-            written.store(read.load().reshape(-1))
-
-        return Instruction("GatherMask", Pipe.V, [written] if kept else [], [read, *masks] if kept else masks, effect)
-
-    core.issue(Deferred("GatherMask", Pipe.V, [(span, READ) for span in (src.elements(1), *masks)], build))
-    core.wait_for(core.units[Pipe.V])  # the scalar unit reads the count
-    return kept
+@api
+def move_compare_mask(core: Core, dst: LocalTensor, src: LocalTensor) -> None:
+    """`GetCmpMask` or `SetCmpMask`: one side is `compare_mask_register()`."""
+    issue_prepared(core, _move_mask, "SetCmpMask" if dst is core.modes.compare_mask else "GetCmpMask", dst, src)

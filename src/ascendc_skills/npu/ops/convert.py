@@ -1,4 +1,4 @@
-"""Cast and its round modes."""
+"""Cast and its round modes, and the instructions that convert their result."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,12 +7,21 @@ from typing import Any
 import numpy as np
 
 from ascendc_skills.npu.core import Core, api
-from ascendc_skills.npu.dtypes import BY_SHORT_NAME, UNSIGNED, Array, DType, half, int32, is_float
+from ascendc_skills.npu.dtypes import BY_SHORT_NAME, UNSIGNED, Array, DType, half, int32, is_float, support
 from ascendc_skills.npu.enums import Pipe, RoundMode
 from ascendc_skills.npu.findings import Fault, NotModelled
 from ascendc_skills.npu.instruction import Instruction
-from ascendc_skills.npu.ops.elementwise import ACROSS_REPEATS, lane_effect
-from ascendc_skills.npu.ops.lanes import Extent, Layout, extent_of, overlap
+from ascendc_skills.npu.ops.elementwise import lane_effect
+from ascendc_skills.npu.ops.lanes import (
+    ACROSS_REPEATS,
+    Extent,
+    Layout,
+    extent_of,
+    issue_prepared,
+    overlap,
+    require_operands,
+    require_same_dtype,
+)
 from ascendc_skills.npu.ops.tensors import LocalTensor
 
 _FIVE = "RINT FLOOR CEIL ROUND TRUNC"
@@ -31,6 +40,12 @@ _ONLY = {
         _FIVE: "f16>bf16 bf16>f16",
     },
 }
+# Instructions that compute and then convert: their meaning, their conversions, and those that 3510 adds.
+_FUSED: dict[str, tuple[Callable[[Array, Array], Any], str, str]] = {
+    "AddReluCast": (lambda a, b: np.maximum(a + b, 0), "f16>i8 f32>f16 i16>i8", "i64>f32 i64>i32"),
+    "SubReluCast": (lambda a, b: np.maximum(a - b, 0), "f16>i8 f32>f16 i16>i8", "i64>f32 i64>i32"),
+    "MulCast": (np.multiply, "f16>i8 f16>u8", "i64>f32 i64>i32"),
+}
 _TO_WHOLE: dict[RoundMode, Callable[[Array], Any]] = {
     RoundMode.CAST_NONE: np.rint,
     RoundMode.CAST_RINT: np.rint,
@@ -41,12 +56,16 @@ _TO_WHOLE: dict[RoundMode, Callable[[Array], Any]] = {
 }
 
 
+def _pairs(text: str) -> list[list[DType]]:
+    return [[BY_SHORT_NAME[name] for name in pair.split(">")] for pair in text.split()]
+
+
 def round_modes(arch: int, src: DType, dst: DType) -> list[RoundMode]:
     """The modes in which a chip converts `src` to `dst`: none if it cannot."""
     return sorted(
         RoundMode[f"CAST_{mode}"]
         for modes, pairs in (*_BOTH.items(), *_ONLY[arch].items())
-        if [src, dst] in [[BY_SHORT_NAME[name] for name in pair.split(">")] for pair in pairs.split()]
+        if [src, dst] in _pairs(pairs)
         for mode in modes.split()
     )
 
@@ -89,8 +108,6 @@ def _build(
     core: Core, dst: LocalTensor, src: LocalTensor, mode: RoundMode, extent: tuple[Any, ...]
 ) -> Instruction | None:
     mode = RoundMode(mode)
-    if (src.dtype, dst.dtype) == (int32, half):
-        raise NotModelled("Cast from int32 to half with SetDeqScale")
     if mode not in (modes := round_modes(core.chip.arch, src.dtype, dst.dtype)):
         raise Fault(
             "unsupported-on-chip",
@@ -100,18 +117,79 @@ def _build(
             if modes
             else "go through half or float in two steps",
         )
-    layout = Layout(core, (dst, src), Extent(*extent), any_width=True)
-    if not layout.elements or core.is_cube:
+    return _converting(core, "Cast", extent, partial(convert, dtype=dst.dtype, mode=mode), mode.name, dst, src)
+
+
+def _converting(
+    core: Core, name: str, extent: tuple[Any, ...], function: Callable[..., Any], detail: Any, *tensors: LocalTensor
+) -> Instruction | None:
+    layout = Layout(core, tensors, Extent(*extent), any_width=True)
+    if not layout.elements:
         return None
-    written, read = layout.spans
-    if layout.reads_own_output("Cast", written, read):
-        raise overlap("Cast", written, ACROSS_REPEATS)
-    effect = lane_effect(partial(convert, dtype=dst.dtype, mode=mode), written, [read])
-    return Instruction("Cast", Pipe.V, (written,), (read,), effect, mode.name)
+    written, *reads = layout.spans
+    if any(layout.reads_own_output(name, written, read) for read in reads):
+        raise overlap(name, written, ACROSS_REPEATS)
+    return Instruction(name, Pipe.V, (written,), reads, lane_effect(function, written, reads), detail)
+
+
+def _scaled(core: Core, dst: LocalTensor, src: LocalTensor, scale: Any, extent: tuple[Any, ...]) -> Instruction | None:
+    if scale is None:
+        raise NotModelled("Cast from int32 to half before any SetDeqScale")
+    return _converting(core, "Cast", extent, lambda x: x * np.float64(scale), scale, dst, src)
 
 
 @api
 def cast(core: Core, dst: LocalTensor, src: LocalTensor, mode: RoundMode, *form: Any) -> None:
     """A repeat has as many lanes as the wider type fits, so the narrower side is contiguous at a smaller stride."""
-    if instruction := core.prepare(_build, dst, src, mode, extent_of(core, form)):
-        core.issue(instruction, ())
+    if dst.dtype == half and src.dtype == int32:
+        issue_prepared(core, _scaled, dst, src, core.modes.deq_scale, extent_of(core, form), scalars=())
+    else:
+        issue_prepared(core, _build, dst, src, mode, extent_of(core, form), scalars=())
+
+
+@api
+def set_deq_scale(core: Core, scale: float) -> None:
+    """The factor of later casts from int32 to half."""
+    core.modes.deq_scale = half.type(scale)
+
+
+def _truncate(
+    core: Core, dst: LocalTensor, src: LocalTensor, mode: RoundMode, extent: tuple[Any, ...]
+) -> Instruction | None:
+    require_operands(core, "Truncate", support("", "f16 bf16 f32"), dst, src)
+    return _converting(core, "Truncate", extent, partial(convert, dtype=dst.dtype, mode=mode), mode, dst, src)
+
+
+@api
+def truncate(core: Core, dst: LocalTensor, src: LocalTensor, mode: RoundMode, count: int) -> None:
+    """Round to whole numbers, and keep the type."""
+    issue_prepared(core, _truncate, dst, src, mode, extent_of(core, [count]), scalars=())
+
+
+def _fused(
+    core: Core, name: str, dst: LocalTensor, a: LocalTensor, b: LocalTensor, extent: tuple[Any, ...]
+) -> Instruction | None:
+    function, on_both, on_3510 = _FUSED[name]
+    require_same_dtype(name, a, b)
+    if [a.dtype, dst.dtype] not in _pairs(f"{on_both} {on_3510 * core.chip.register_based}"):
+        raise Fault("unsupported-on-chip", f"{core.chip} has no {name} from {a.dtype.name} to {dst.dtype.name}")
+    return _converting(
+        core, name, extent, lambda x, y: convert(function(x, y), dst.dtype, RoundMode.CAST_RINT), None, dst, a, b
+    )
+
+
+def _fused_call(name: str) -> Callable[..., None]:
+    @api
+    def call(core: Core, dst: LocalTensor, a: LocalTensor, b: LocalTensor, *form: Any) -> None:
+        issue_prepared(core, _fused, name, dst, a, b, extent_of(core, form), scalars=())
+
+    return call
+
+
+add_relu_cast, sub_relu_cast, mul_cast = map(_fused_call, _FUSED)
+
+
+@api
+def cast_scalar(core: Core, value: float, dtype: DType, mode: RoundMode) -> Any:
+    """`Cast<float, dtype, mode>(value)`, on the scalar unit."""
+    return convert(np.array([value], np.float32), dtype, RoundMode(mode))[0].item()

@@ -52,6 +52,18 @@ def _parties(core: Core, mode: int, flag_id: int) -> tuple[Sequence[Core], Seque
     )
 
 
+def require_resident(core: Core) -> None:
+    """Blocks can wait for one another only if all of them run at once."""
+    launch, chip = core.launch, core.chip
+    physical = chip.cube_cores if launch.mix.cubes else chip.vector_cores
+    if launch.blocks > physical:
+        raise Fault(
+            "cross-core-deadlock",
+            f"all {launch.blocks} blocks must meet here, but {chip} runs only {physical} at a time",
+            fix=f"launch at most {physical} blocks, and loop over the work inside each",
+        )
+
+
 def _check(core: Core, mode: int, pipe: Pipe, flag_id: int) -> int:
     """Refuse what cannot work in this launch, and return the id that the hardware sees."""
     launch, chip = core.launch, core.chip
@@ -69,13 +81,8 @@ def _check(core: Core, mode: int, pipe: Pipe, flag_id: int) -> int:
             "cross-core flags and SyncAll do not work in a plain vector-only or cube-only launch",
             fix="declare the kernel __mix__(0, 1) for vector cores alone, or __mix__(1, 0) for cube cores alone",
         )
-    physical = chip.cube_cores if launch.mix.cubes else chip.vector_cores
-    if mode in (0, _SOFTWARE) and launch.blocks > physical:
-        raise Fault(
-            "cross-core-deadlock",
-            f"all {launch.blocks} blocks must meet here, but {chip} runs only {physical} at a time",
-            fix=f"launch at most {physical} blocks, and loop over the work inside each",
-        )
+    if mode in (0, _SOFTWARE):
+        require_resident(core)
     if mode == 4:
         require("the flag id", flag_id, 0, (2 if core.is_cube else 1) * FLAG_IDS - 1)
     return flag_id % FLAG_IDS if mode in (0, 1, 2) else flag_id

@@ -1,21 +1,30 @@
 """Turns a row of the arithmetic table into an instruction."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from ascendc_skills.npu.core import Core, api
-from ascendc_skills.npu.dtypes import Array, as_scalar, float32, half, int32, support
+from ascendc_skills.npu.dtypes import Array, float32, half, int32, support
 from ascendc_skills.npu.enums import Pipe
 from ascendc_skills.npu.instruction import Effect, Instruction
 from ascendc_skills.npu.memory import Span
-from ascendc_skills.npu.ops.lanes import Extent, Layout, Types, extent_of, overlap, require_dtype, require_same_dtype
+from ascendc_skills.npu.ops.lanes import (
+    ACROSS_REPEATS,
+    Extent,
+    Layout,
+    Types,
+    extent_of,
+    issue_with_scalar,
+    overlap,
+    require_dtype,
+    require_same_dtype,
+)
 from ascendc_skills.npu.ops.tensors import LocalTensor
 
-ACROSS_REPEATS = "a repeat may not read what an earlier repeat of the same instruction wrote"
 # With a repeat stride of 0, these may accumulate into their second source.
 _ACCUMULATING = {"Add", "Sub", "Mul", "Max", "Min", "AddRelu", "SubRelu"}
 
@@ -31,6 +40,7 @@ class Row:
     scalar: bool = False
     reads_dst: bool = False
     widens: bool = False  # half sources may also give a float destination
+    flexible: bool = False  # on 3510 the scalar may come first, or lie in a tensor
     any_width: bool = False  # 1- and 8-byte elements work in the masked form too
 
 
@@ -83,22 +93,26 @@ def _build(core: Core, row: Row, extent: tuple[Any, ...], *tensors: LocalTensor)
 def issue_row(
     core: Core, row: Row, tensors: Sequence[LocalTensor], scalars: tuple[Any, ...], form: Sequence[Any]
 ) -> None:
-    if instruction := core.prepare(_build, row, extent_of(core, form), *tensors):
-        core.issue(instruction, scalars)
+    instruction = core.prepare(_build, row, extent_of(core, form), *tensors)
+    if scalars:
+        issue_with_scalar(core, instruction, scalars[0], tensors[-1].dtype)
+    elif instruction:
+        core.issue(instruction, ())
 
 
 def define(name: str, function: Callable[..., Any], sources: int, *types: str, **traits: bool) -> Callable[..., None]:
     """The call `(dst, sources..., [scalar], count)` or `(dst, sources..., [scalar], mask, repeats, params)`."""
     row = ROWS[name] = Row(name, function, sources, support(*types), **traits)
-    operands = 1 + sources
+    operands, swapped = 1 + sources, replace(row, function=lambda x, scalar: function(scalar, x))
 
     @api
     def call(core: Core, *args: Any) -> None:
-        if row.scalar:
-            issue_row(
-                core, row, args[:operands], (as_scalar(args[operands], args[sources].dtype),), args[operands + 1 :]
-            )
-        else:
+        if not row.scalar:
             issue_row(core, row, args[:operands], (), args[operands:])
+        elif row.flexible and type(args[1]) is not LocalTensor:
+            core.need_3510(f"{name} with the scalar first")
+            issue_row(core, swapped, (args[0], args[2]), args[1:2], args[3:])
+        else:
+            issue_row(core, row, args[:operands], (args[operands],), args[operands + 1 :])
 
     return call

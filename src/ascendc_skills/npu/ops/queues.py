@@ -1,9 +1,10 @@
-"""TPipe and its buffers. A queue is bookkeeping on the scalar unit plus two flags, which follow from its positions."""
+"""Queues and TBuf. A queue is bookkeeping on the scalar unit plus two flags, which follow from its positions."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict, deque
+from collections import deque
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -11,14 +12,16 @@ from numpy.typing import DTypeLike
 from ascendc_skills.chips import align_up
 from ascendc_skills.npu.core import Core, api_method
 from ascendc_skills.npu.enums import MEMORY_AT, HardEvent, Hardware, TPosition
-from ascendc_skills.npu.findings import Fault, NotModelled, require
-from ascendc_skills.npu.flags import DRAIN, Asker
+from ascendc_skills.npu.findings import Fault, NotModelled
+from ascendc_skills.npu.flags import Asker
 from ascendc_skills.npu.memory import Buffer
-from ascendc_skills.npu.ops.sync import EVENT_IDS, Event, event_of
-from ascendc_skills.npu.ops.tensors import LocalTensor, reserve
+from ascendc_skills.npu.ops.sync import Event
+from ascendc_skills.npu.ops.tensors import LocalTensor
 
-MOST_BUFFERS = 64
-_QUEUE = Asker.QUEUE
+if TYPE_CHECKING:
+    from ascendc_skills.npu.ops.pipe import TPipe
+
+MOST_BUFFERS = 64  # that one TPipe lays out
 
 # (memory the data comes from, memory it goes to): (pipe that EnQue waits for, pipe that DeQue holds, queue's memory)
 _ROUTES = {
@@ -57,106 +60,10 @@ def _route(src: TPosition, dst: TPosition) -> tuple[HardEvent, HardEvent, Hardwa
     return HardEvent[f"{producer}_{consumer}"], HardEvent[f"{consumer}_{producer}"], Hardware[memory]
 
 
-class TPipe:
-    """Lays out buffers and lends event ids. It is destroyed when the kernel returns, or by `destroy()`."""
-
-    @api_method
-    def __init__(self, core: Core) -> None:
-        self._taken: defaultdict[HardEvent, set[int]] = defaultdict(set)
-        self._next: Counter[Hardware] = Counter()
-        self._queues: list[TQueBind] = []
-        self._buffers = 0
-        core.modes.reset()
-        core.modes.pipe = self
-
-    @api_method
-    def init_buffer(self, core: Core, owner: TQueBind | TBuf, *sizes: int) -> None:
-        """`init_buffer(queue, slots, bytes)` or `init_buffer(tbuf, bytes)`."""
-        if len(sizes) != (2 if isinstance(owner, TQueBind) else 1):
-            raise Fault("bad-parameter", "InitBuffer takes (queue, slots, bytes) or (TBuf, bytes)")
-        count = sizes[0] if isinstance(owner, TQueBind) else 1
-        require("the number of slots", count, 1, 255)
-        self._buffers += count
-        if self._buffers > MOST_BUFFERS:
-            raise Fault(
-                "ids-exhausted",
-                f"this is buffer {self._buffers}, and a TPipe holds {MOST_BUFFERS}",
-                fix="carve several tensors out of one TBuf",
-            )
-        buffers = []
-        for slot in range(count):
-            buffers.append(
-                reserve(core, owner.memory, self._next[owner.memory], sizes[-1], slot if count > 1 else None)
-            )
-            self._next[owner.memory] = buffers[-1].hi
-        if isinstance(owner, TQueBind):
-            owner.attach(self, buffers)
-            self._queues.append(owner)
-        else:
-            owner.buffer = buffers[0]
-
-    @api_method
-    def fetch_event_id(self, core: Core, event: HardEvent) -> int:
-        """The lowest free id, which stays free: two fetches give the same id."""
-        return self._lowest_free(event)
-
-    @api_method
-    def alloc_event_id(self, core: Core, event: HardEvent) -> int:
-        event_id = self._lowest_free(event)
-        self._taken[event].add(event_id)
-        return event_id
-
-    @api_method
-    def release_event_id(self, core: Core, event: HardEvent, event_id: int) -> None:
-        self._taken[event].discard(event_id)
-
-    @api_method
-    def reset(self, core: Core) -> None:
-        """Give up all buffers. Unlike `destroy`, this does not drain the pipes."""
-        self._take_back()
-
-    @api_method
-    def destroy(self, core: Core) -> None:
-        self.close(core)
-
-    def close(self, core: Core) -> None:
-        self._take_back()
-        core.issue(DRAIN, Asker.TEARDOWN)
-        core.modes.pipe = None
-
-    def send(self, core: Core, event: HardEvent) -> Sent:
-        """Set a flag under a newly taken id."""
-        taken = self._taken[event]
-        flag = event_of(core, event, self._lowest_free(event) if taken else 0)
-        taken.add(flag.id)
-        flag.set(_QUEUE)
-        return flag, taken
-
-    def _lowest_free(self, event: HardEvent) -> int:
-        taken = self._taken[event]
-        for event_id in range(EVENT_IDS):
-            if event_id not in taken:
-                return event_id
-        raise Fault(
-            "ids-exhausted",
-            f"all {EVENT_IDS} ids of {HardEvent(event).name} are taken",
-            why="every queue slot in flight holds one, and so does every AllocEventID until its ReleaseEventID",
-            fix=f"keep to {EVENT_IDS} slots over all the queues of one position, and release ids that are done with",
-        )
-
-    def _take_back(self) -> None:
-        for queue in self._queues:
-            queue.wait_for_freed()
-        self._queues.clear()
-        self._next.clear()
-        self._taken.clear()
-        self._buffers = 0
-
-
 Sent = tuple[Event, set[int]]  # a flag that is set, and the ids to release its own from
 
 
-def _receive(sent: Sent, asker: Asker = _QUEUE) -> None:
+def _receive(sent: Sent, asker: Asker = Asker.QUEUE) -> None:
     flag, taken = sent
     flag.wait(asker)
     taken.discard(flag.id)
@@ -171,11 +78,12 @@ class _Slot:
 
 
 class TQueBind:
-    """`TQueBind<src, dst, depth>`. `depth` is how many EnQue calls may be outstanding, not the number of slots."""
+    """`TQueBind<src, dst, depth>`. `depth` is how many EnQue calls may be outstanding, not the number of slots.
+
+    A queue of depth 0 has no order of its own: DeQue names the tensor to take.
+    """
 
     def __init__(self, src: TPosition, dst: TPosition, depth: int = 1) -> None:
-        if not depth:
-            raise NotModelled("a queue of depth 0")
         self._forward, self._back, self.memory = _route(src, dst)
         self._depth = depth
         self._slots: list[_Slot] = []
@@ -214,7 +122,7 @@ class TQueBind:
     def en_que(self, core: Core, tensor: LocalTensor, *positions: TPosition) -> None:
         """`en_que(tensor)`, or `en_que(tensor, src, dst)` for `EnQue<src, dst>`."""
         slot = self._slot_of(tensor, "EnQue")
-        if len(self._queued) >= self._depth or slot.queued:
+        if len(self._queued) >= self._depth > 0 or slot.queued:
             raise Fault(
                 "queue-misuse",
                 f"EnQue of {slot.buffer}, which is already queued"
@@ -226,7 +134,13 @@ class TQueBind:
         self._queued.append((slot, self._pipe.send(core, _route(*positions)[0] if positions else self._forward)))
 
     @api_method
-    def de_que(self, core: Core, dtype: DTypeLike) -> LocalTensor:
+    def de_que(self, core: Core, dtype: DTypeLike, tensor: LocalTensor | None = None) -> LocalTensor:
+        if tensor is not None:
+            wanted = self._slot_of(tensor, "DeQue")
+            if not wanted.queued:
+                raise Fault("queue-misuse", f"DeQue of {wanted.buffer}, which is not queued", fix="EnQue it first")
+            while self._queued[0][0] is not wanted:
+                self._queued.rotate()
         if not self._queued:
             raise Fault("queue-misuse", "DeQue on an empty queue", fix="match each DeQue with one earlier EnQue")
         slot, sent = self._queued.popleft()
@@ -244,8 +158,16 @@ class TQueBind:
         self.wait_for_freed()
 
     @api_method
+    def get_tensor_count_in_que(self, core: Core) -> int:
+        return len(self._queued)
+
+    @api_method
     def has_tensor_in_que(self, core: Core) -> bool:
         return bool(self._queued)
+
+    @api_method
+    def has_idle_buffer(self, core: Core) -> bool:
+        return any(slot.free for slot in self._slots)
 
     def wait_for_freed(self) -> None:
         for slot in self._slots:

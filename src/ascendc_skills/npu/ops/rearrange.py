@@ -29,6 +29,7 @@ from ascendc_skills.npu.pattern import grid, listed
 
 _COPY = Row("Copy", lambda x: x, 1, MOVED_TYPES, any_width=True)
 _TRANSPOSED_TYPES = support("i8 u8 i16 u16 f16 i32 u32 f32", "bf16")
+_WOVEN_TYPES = {**MOVED_TYPES, 2201: ()}
 _SIDE = 16  # of the square that Transpose turns, and the length of TransDataTo5HD's lists
 
 
@@ -183,3 +184,29 @@ def trans_data_to_5hd(
     A column of 4-byte elements fills two blocks. With 1-byte elements, half of each block is read and written.
     """
     issue_prepared(core, _to_5hd, tuple(dst), tuple(src), params)
+
+
+def _weave(core: Core, name: str, count: int, *tensors: LocalTensor) -> Instruction | None:
+    require_operands(core, name, _WOVEN_TYPES, *tensors)
+    require("the count", count, 0, 2**31 - 1)
+    if count % 2:
+        raise Fault("bad-parameter", f"{name} takes an even count, not {count}")
+    reads = [tensor.elements(count) for tensor in tensors[2:]]
+    writes = [tensor.elements(count * len(reads) // 2) for tensor in tensors[:2]]
+    for written, read in product(writes, reads):
+        require_apart(name, written, read)
+    shape = (2, -1) if name == "Interleave" else (-1, 2)
+    weave = rearranging(name, writes, reads, lambda *x: np.concatenate(x).reshape(shape).T.reshape(2, -1))
+    return weave if count else None
+
+
+@api
+def interleave(core: Core, *args: Any) -> None:
+    """`(dst0, dst1, src0, src1, count)`: the sources' elements in turn, the first half in `dst0`."""
+    issue_prepared(core, _weave, "Interleave", args[-1], *args[:-1])
+
+
+@api
+def de_interleave(core: Core, *args: Any) -> None:
+    """`(even, odd, src0, [src1], count)`, where each source holds `count` elements."""
+    issue_prepared(core, _weave, "DeInterleave", args[-1], *args[:-1])

@@ -9,9 +9,19 @@ from ascendc_skills.chips import BLOCK, align_up
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.dtypes import UNSIGNED, Array, DType, is_float, support, uint32
 from ascendc_skills.npu.enums import Pipe, ReduceOrder, ReduceType
-from ascendc_skills.npu.findings import require
+from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.instruction import Instruction
-from ascendc_skills.npu.ops.lanes import Extent, Layout, Mask, extent_of, require_dtype, require_same_dtype, require_ub
+from ascendc_skills.npu.ops.lanes import (
+    Extent,
+    Layout,
+    Mask,
+    extent_of,
+    issue_prepared,
+    require_behind,
+    require_dtype,
+    require_same_dtype,
+    require_ub,
+)
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.pattern import grid, listed
 
@@ -78,6 +88,7 @@ def _repeat(
     dtype = uint32 if order is ReduceOrder.ORDER_ONLY_INDEX else src.dtype
     result = 2 * size if order <= ReduceOrder.ORDER_INDEX_VALUE else dtype.itemsize
     written, read = dst.span(grid(result, (layout.repeats,), (stride * result,)), result, dtype), layout.spans[0]
+    require_behind("ReduceRepeat", written, layout, read)
     width, fill = 1 << layout.lanes[-1].bit_length(), identity(kind, src.dtype)
 
     def effect(_: None, defined: bool) -> None:
@@ -126,6 +137,7 @@ def _block(
     # A block with no lane enabled gives the identity on 3510, and leaves its result untouched on 2201.
     used = np.flatnonzero(blocks | core.chip.register_based)
     written = dst.span(listed(size, (used // 8 * stride * 8 + used % 8) * size), 8 * size)
+    require_behind("ReduceDataBlock", written, layout, read)
 
     def effect(_: None, defined: bool) -> None:
         if not defined:
@@ -152,6 +164,39 @@ def reduce_data_block(
     extent = extent_of(core, (mask, repeats, (src_blk_stride, src_rep_stride)))
     if instruction := core.prepare(_block, kind, dst, src, extent, dst_rep_stride):
         core.issue(instruction)
+
+
+def _pairs(core: Core, dst: LocalTensor, src: LocalTensor, form: tuple[Any, ...], stride: int) -> Instruction | None:
+    require_dtype(core, "ReducePairElem", src.dtype, _FLOATS)
+    require("dstRepStride", stride, 0, 65535)
+    if not (layout := _source(core, dst, src, form)):
+        return None
+    size, read, results = src.dtype.itemsize, layout.spans[0], layout.width // 2
+
+    def paired(values: Array) -> Array:
+        return layout.spread(values, 0).reshape(-1, 2)
+
+    # A pair with no lane enabled gives 0 on 3510, and leaves its result untouched on 2201.
+    used = np.flatnonzero(paired(np.ones(layout.elements, bool)).any(-1) | core.chip.register_based)
+    written = dst.span(listed(size, (used // results * stride * results + used % results) * size))
+    require_behind("ReducePairElem", written, layout, read)
+
+    def effect(_: None, defined: bool) -> None:
+        if not defined:
+            written.set_undefined(_any_in_row(paired(read.undefined()))[used])
+        written.store(fold(ReduceType.SUM, paired(read.load()))[used, None])
+
+    return Instruction("ReducePairElem", Pipe.V, (written,), (read,), effect)
+
+
+@api
+def reduce_pair_elem(
+    core: Core, kind: ReduceType, dst: LocalTensor, src: LocalTensor, mask: Mask, repeats: int, *strides: int
+) -> None:
+    """The sum of each two neighbours (formerly PairReduceSum). The first of the three strides counts 128 B."""
+    if kind != ReduceType.SUM:
+        raise Fault("bad-parameter", "ReducePairElem has only SUM")
+    issue_prepared(core, _pairs, dst, src, extent_of(core, (mask, repeats, strides[1:])), strides[0])
 
 
 def _sum_of_repeats(core: Core, rows: Array, counted: bool) -> Any:
@@ -189,6 +234,8 @@ def _whole(
         rows = layout.spread(read.load(), identity(kind, dtype))
         if kind is ReduceType.SUM:
             result = [_sum_of_repeats(core, rows, counted)]
+            if counted:
+                core.modes.last_sum = result
         else:
             index = first_extreme(kind, rows.reshape(-1), layout.lanes[0])
             result = [rows.flat[index], np.array(index).astype(UNSIGNED[dtype.itemsize]).view(dtype)][: 1 + indexed]
@@ -213,3 +260,12 @@ def _whole_reduction(kind: ReduceType) -> Callable[..., None]:
 
 
 reduce_sum, reduce_max, reduce_min = map(_whole_reduction, ReduceType)
+
+
+@api
+def get_reduce_repeat_sum_spr(core: Core) -> float:
+    """The result of the latest `reduce_sum` with a count."""
+    core.wait_for(core.units[Pipe.V])
+    if not core.modes.last_sum:
+        raise Fault("undefined-scalar-read", "the sum register is read before any ReduceSum with a count")
+    return float(core.modes.last_sum[0])

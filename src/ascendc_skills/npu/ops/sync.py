@@ -92,3 +92,12 @@ def wait_flag(core: Core, event: HardEvent, event_id: int) -> None:
 @api
 def pipe_barrier(core: Core, pipe: Pipe) -> None:
     core.issue(core.prepare(_barrier, pipe))
+
+
+@api
+def event_between(core: Core, source: Pipe, target: Pipe) -> HardEvent:
+    """The event of `TQueSync<source, target>`."""
+    name = f"{Pipe(source).name}_{Pipe(target).name}"
+    if name not in HardEvent.__members__:
+        raise Fault("bad-parameter", f"there is no event {name}")
+    return HardEvent[name]

@@ -3,7 +3,19 @@
 from ascendc_skills.chips import Chip
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.enums import CacheLine
-from ascendc_skills.npu.ops.tensors import GlobalTensor
+from ascendc_skills.npu.findings import NotModelled
+from ascendc_skills.npu.ops.tensors import GlobalTensor, Tensor
+from ascendc_skills.npu.pattern import grid
+
+_MOST_POLLS = 5000
+
+
+def count_poll(core: Core, tensor: GlobalTensor) -> None:
+    """Cores run one at a time, so a loop that waits for another core to change GM would never end."""
+    key = core.site, tensor.buffer, tensor.address, tensor.buffer.memory.data[tensor.address :][:8].tobytes()
+    core.modes.polls[key] += 1
+    if core.modes.polls[key] > _MOST_POLLS and len(core.launch.cores) > 1:
+        raise NotModelled("polling GM for another core's store")
 
 
 @api
@@ -53,4 +65,17 @@ def init_soc_state(core: Core) -> None:
 @api
 def data_cache_clean_and_invalid(core: Core, tensor: GlobalTensor, lines: CacheLine) -> None:
     """`DataCacheCleanAndInvalid<T, lines>(tensor)`: publish scalar stores, and drop cached copies."""
+    count_poll(core, tensor)
     core.cache.flush(tensor.buffer if lines == CacheLine.SINGLE_CACHE_LINE else None, tensor.address)
+
+
+@api
+def get_system_cycle(core: Core) -> int:
+    """A count that rises with each instruction. It is no measure of time."""
+    return core.issued
+
+
+@api
+def peek(core: Core, tensor: Tensor) -> float:
+    """A tensor's first element as it is now, with no check of order or definedness. `DumpTensor` prints these."""
+    return float(tensor.span(grid(tensor.dtype.itemsize), 1).load()[0])

@@ -191,6 +191,10 @@ class LocalMemAllocator:
         self._next = buffer.hi
         return LocalTensor.at(buffer, buffer.lo, buffer.hi, dtype)
 
+    @api_method
+    def get_cur_addr(self, core: Core) -> int:
+        return self._next
+
 
 @api
 def local_tensor(core: Core, dtype: DTypeLike, position: TPosition, address: int, count: int) -> LocalTensor:

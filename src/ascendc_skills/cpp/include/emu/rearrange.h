@@ -66,4 +66,24 @@ void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t
     TransDataTo5HD<T>(dstList, srcList, params, at);
 }
 
+#define EMU_GATHER_MASK(types, Pattern)                                                                             \
+    template <EMU_LIST types>                                                                                       \
+    void GatherMask(EMU_IN dst, EMU_IN src, Pattern pattern, const bool reduceMode, const uint32_t mask,            \
+                    const GatherMaskParams& params, uint64_t& kept, EMU_AT)                                         \
+    {                                                                                                               \
+        kept = *emu::ask(at, "gather_mask", dst, src, pattern, reduceMode, mask, params);                           \
+    }
+EMU_GATHER_MASK((typename T, typename U), const LocalTensor<U>&)
+EMU_GATHER_MASK((typename T), const uint8_t)
+
+#define EMU_WEAVE(Name, name, sources, args)                                     \
+    template <typename T>                                                        \
+    void Name(EMU_IN dst0, EMU_IN dst1, EMU_LIST sources, int32_t count, EMU_AT) \
+    {                                                                            \
+        emu::tell(at, name, dst0, dst1, EMU_LIST args, count);                   \
+    }
+EMU_WEAVE(Interleave, "interleave", (EMU_IN a, EMU_IN b), (a, b))
+EMU_WEAVE(DeInterleave, "de_interleave", (EMU_IN a, EMU_IN b), (a, b))
+EMU_WEAVE(DeInterleave, "de_interleave", (EMU_IN a), (a))
+
 } // namespace AscendC

@@ -1,9 +1,7 @@
 // Synchronisation, the launch, and the calls that act on a core as a whole.
 #pragma once
 
-#include <cstdio>
-
-#include "tensors.h"
+#include "vector.h"
 
 namespace AscendC {
 
@@ -13,6 +11,25 @@ template <HardEvent event>
 void WaitFlag(int32_t id, EMU_AT) { emu::tell(at, "wait_flag", event, id); }
 template <pipe_t pipe>
 void PipeBarrier(EMU_AT) { emu::tell(at, "pipe_barrier", pipe); }
+
+template <pipe_t src, pipe_t dst>
+struct TQueSync {
+    void SetFlag(TEventID id, EMU_AT) { emu::tell(at, "set_flag", event(at), id); }
+    void WaitFlag(TEventID id, EMU_AT) { emu::tell(at, "wait_flag", event(at), id); }
+
+private:
+    static HardEvent event(emu::At at) { return HardEvent(*emu::ask(at, "event_between", src, dst)); }
+};
+
+using MutexID = uint8_t;
+struct Mutex {
+    template <pipe_t pipe>
+    static void Lock(MutexID id, EMU_AT) { emu::tell(at, "mutex_lock", pipe, id); }
+    template <pipe_t pipe>
+    static void Unlock(MutexID id, EMU_AT) { emu::tell(at, "mutex_unlock", pipe, id); }
+};
+inline MutexID AllocMutexID(EMU_AT) { return *emu::ask(at, "alloc_mutex_id"); }
+inline void ReleaseMutexID(MutexID id, EMU_AT) { emu::tell(at, "release_mutex_id", id); }
 
 template <uint8_t mode, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t id, EMU_AT) { emu::tell(at, "cross_core_set_flag", mode, pipe, id); }
@@ -25,7 +42,25 @@ void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, co
 {
     emu::tell(at, "sync_all_in_software", gm, ub, usedCores);
 }
+#define EMU_SPACES const GlobalTensor<int32_t>&gm, const LocalTensor<int32_t>&ub
+template <bool isAIVOnly = true>
+void IBSet(EMU_SPACES, int32_t block, int32_t event, EMU_AT) { emu::tell(at, "ib_set", gm, ub, block, event, isAIVOnly); }
+template <bool isAIVOnly = true>
+void IBWait(EMU_SPACES, int32_t block, int32_t event, EMU_AT) { emu::tell(at, "ib_wait", gm, ub, block, event, isAIVOnly); }
+inline void InitDetermineComputeWorkspace(EMU_SPACES, EMU_AT) { emu::tell(at, "init_determine_compute_workspace", gm, ub); }
+inline void WaitPreBlock(EMU_SPACES, EMU_AT) { emu::tell(at, "wait_pre_block", gm); }
+inline void NotifyNextBlock(EMU_SPACES, EMU_AT) { emu::tell(at, "notify_next_block", gm); }
 
+enum class EngineType : int32_t { AIC = 1, AIV };
+template <EngineType engine, auto function, typename... Args>
+void Async(Args... args)
+{
+    if (static_cast<int32_t>(engine) == g_coreType) {
+        function(args...);
+    }
+}
+
+inline int64_t GetSystemCycle(EMU_AT) { return *emu::ask(at, "get_system_cycle"); }
 inline int64_t GetBlockIdx() { return emu::self.block; }
 inline int64_t GetBlockNum() { return emu::self.blocks; }
 inline int64_t GetSubBlockIdx() { return emu::self.subBlock; }
@@ -42,18 +77,37 @@ void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, EMU_AT)
     emu::tell(at, "data_cache_clean_and_invalid", tensor, lines);
 }
 
-template <typename... Args>
-void printf(const char* format, const Args&... args)
-{
-    ::printf(format, static_cast<std::conditional_t<std::is_class_v<Args>, double, const Args&>>(args)...);
-}
-template <typename... Args>
-void PRINTF(const char* format, const Args&... args) { AscendC::printf(format, args...); }
-inline void Trap() { __builtin_trap(); }
+template <typename T, CacheLine lines, DcciDst where>
+void DataCacheCleanAndInvalid(const LocalTensor<T>&) {} // UB has no cache
+// Hints, and calls that matter only between the kernels of a super kernel.
+template <typename T>
+void DataCachePreload(const GlobalTensor<uint64_t>&, T) {}
+inline void ICachePreLoad(int64_t) {}
+template <pipe_t = PIPE_MTE3, pipe_t = PIPE_FIX, bool = false>
+void SetNextTaskStart() {}
+template <bool = false>
+void WaitPreTaskEnd() {}
+
+// The emulator keeps scalar accesses in order by itself.
+enum class MemDsbT { ALL, DDR, UB, SEQ };
+template <MemDsbT>
+void DataSyncBarrier() {}
+template <typename T>
+GlobalTensor<T> at_(const T* address) { return {{address, 0}, 1}; }
+#define EMU_UNCACHED(Name, name, operands, args)                                        \
+    template <typename T>                                                               \
+    T Name(T* address EMU_LIST operands, EMU_AT)                                        \
+    {                                                                                   \
+        return emu::answer<T>(emu::ask(at, name, at_(address) EMU_LIST args));          \
+    }
+EMU_UNCACHED(ReadGmByPassDCache, "read_gm_by_pass_dcache", (), ())
+EMU_UNCACHED(WriteGmByPassDCache, "write_gm_by_pass_dcache", (, T value), (, value))
+EMU_UNCACHED(AtomicAdd, "atomic_add", (, T value), (, value))
+EMU_UNCACHED(AtomicMax, "atomic_max", (, T value), (, value))
+EMU_UNCACHED(AtomicMin, "atomic_min", (, T value), (, value))
+EMU_UNCACHED(AtomicExch, "atomic_exch", (, T value), (, value))
+EMU_UNCACHED(AtomicCas, "atomic_cas", (, T expected, T value), (, expected, value))
 
 } // namespace AscendC
 
 inline void pipe_barrier(pipe_t pipe, EMU_AT) { emu::tell(at, "pipe_barrier", pipe); }
-#define ascendc_assert(condition, ...) ((condition) ? void() : __builtin_trap())
-#define ASCENDC_ASSERT(condition, ...) // the vendor's checks only in its CPU debugger
-#define ASSERT(condition)

@@ -87,6 +87,7 @@ enum class TPosition {
     VECIN = 9,
     VECOUT = 10,
     VECCALC = 11,
+    LCM = 11,
 };
 constexpr const char* enumName(TPosition) { return "TPosition"; }
 enum class Hardware {
@@ -506,6 +507,56 @@ constexpr const char* enumName(HistogramsType) { return "HistogramsType"; }
 
 } // namespace AscendC
 
+#define EMU_LIBRARY_ROWS \
+    EMU_COUNTED(Floor, "floor", 1) \
+    EMU_COUNTED(Ceil, "ceil", 1) \
+    EMU_COUNTED(Round, "round", 1) \
+    EMU_CONFIGURED(Rint, "rint", 1) \
+    EMU_PLAIN(Trunc, "trunc", 1) \
+    EMU_PLAIN(Frac, "frac", 1) \
+    EMU_PLAIN(Sign, "sign", 1) \
+    EMU_PLAIN(Sin, "sin", 1) \
+    EMU_PLAIN(Cos, "cos", 1) \
+    EMU_PLAIN(Tan, "tan", 1) \
+    EMU_PLAIN(Asin, "asin", 1) \
+    EMU_PLAIN(Acos, "acos", 1) \
+    EMU_PLAIN(Atan, "atan", 1) \
+    EMU_PLAIN(Sinh, "sinh", 1) \
+    EMU_PLAIN(Cosh, "cosh", 1) \
+    EMU_PLAIN(Tanh, "tanh", 1) \
+    EMU_PLAIN(Asinh, "asinh", 1) \
+    EMU_PLAIN(Acosh, "acosh", 1) \
+    EMU_PLAIN(Atanh, "atanh", 1) \
+    EMU_PLAIN(Log, "log", 1) \
+    EMU_PLAIN(Log2, "log2", 1) \
+    EMU_PLAIN(Log10, "log10", 1) \
+    EMU_PLAIN(Erf, "erf", 1) \
+    EMU_PLAIN(Erfc, "erfc", 1) \
+    EMU_COUNTED(Lgamma, "lgamma", 1) \
+    EMU_PLAIN(Sigmoid, "sigmoid", 1) \
+    EMU_COUNTED(Silu, "silu", 1) \
+    EMU_GELU(Gelu, "gelu", 1) \
+    EMU_GELU(FasterGelu, "faster_gelu", 1) \
+    EMU_PLAIN(GeGLU, "ge_glu", 2) \
+    EMU_COUNTED(ReGlu, "re_glu", 2) \
+    EMU_PLAIN(Power, "power", 2) \
+    EMU_PLAIN(Fmod, "fmod", 2) \
+    EMU_PLAIN(Hypot, "hypot", 2) \
+    EMU_CONFIGURED(Fma, "fma", 3) \
+    EMU_CLAMP(ClampMin, "clamp_min", 2) \
+    EMU_CLAMP(ClampMax, "clamp_max", 2) \
+    EMU_PLAIN(Xor, "xor", 2) \
+    EMU_CONFIGURED(BitwiseNot, "bitwise_not", 1) \
+    EMU_CONFIGURED(BitwiseAnd, "bitwise_and", 2) \
+    EMU_CONFIGURED(BitwiseOr, "bitwise_or", 2) \
+    EMU_CONFIGURED(BitwiseXor, "bitwise_xor", 2) \
+    EMU_TEST(LogicalNot, "logical_not", 1) \
+    EMU_TEST(LogicalAnd, "logical_and", 2) \
+    EMU_TEST(LogicalOr, "logical_or", 2) \
+    EMU_TEST(LogicalXor, "logical_xor", 2) \
+    EMU_TEST(IsNan, "is_nan", 1) \
+    EMU_TEST(IsInf, "is_inf", 1) \
+
 #define EMU_VECTOR_ROWS \
     EMU_UNARY(Abs, "abs") \
     EMU_UNARY(Exp, "exp") \
@@ -526,15 +577,20 @@ constexpr const char* enumName(HistogramsType) { return "HistogramsType"; }
     EMU_BINARY(Or, "or_") \
     EMU_BINARY(AddRelu, "add_relu") \
     EMU_BINARY(SubRelu, "sub_relu") \
+    EMU_BINARY(AbsSub, "abs_sub") \
+    EMU_WIDENING_BINARY(ExpSub, "exp_sub") \
+    EMU_BINARY(Prelu, "prelu") \
     EMU_WIDENING_BINARY(MulAddDst, "mul_add_dst") \
     EMU_BINARY(FusedMulAdd, "fused_mul_add") \
     EMU_BINARY(MulAddRelu, "mul_add_relu") \
-    EMU_WITH_SCALAR(Adds, "adds") \
-    EMU_WITH_SCALAR(Subs, "subs") \
-    EMU_WITH_SCALAR(Muls, "muls") \
-    EMU_WITH_SCALAR(Divs, "divs") \
-    EMU_WITH_SCALAR(Maxs, "maxs") \
-    EMU_WITH_SCALAR(Mins, "mins") \
+    EMU_FLEXIBLE_WITH_SCALAR(Adds, "adds") \
+    EMU_FLEXIBLE_WITH_SCALAR(Subs, "subs") \
+    EMU_FLEXIBLE_WITH_SCALAR(Muls, "muls") \
+    EMU_FLEXIBLE_WITH_SCALAR(Divs, "divs") \
+    EMU_FLEXIBLE_WITH_SCALAR(Maxs, "maxs") \
+    EMU_FLEXIBLE_WITH_SCALAR(Mins, "mins") \
+    EMU_FLEXIBLE_WITH_SCALAR(Ands, "ands") \
+    EMU_FLEXIBLE_WITH_SCALAR(Ors, "ors") \
     EMU_WITH_SCALAR(LeakyRelu, "leaky_relu") \
     EMU_WITH_SCALAR(ShiftLeft, "shift_left") \
     EMU_WITH_SCALAR(ShiftRight, "shift_right") \

@@ -1,4 +1,4 @@
-// Tensors, TPipe and its buffers.
+// Tensors, and the allocator of static ones.
 #pragma once
 
 #include "tables.h"
@@ -6,7 +6,8 @@
 namespace AscendC {
 
 using QuePosition = TPosition;
-enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST = 2, CACHE_MODE_PERSISTENT = 4 };
+enum class CacheRwMode { READ = 1, WRITE, RW };
 
 template <typename T>
 class LocalTensor {
@@ -32,6 +33,8 @@ public:
         return size_ < 0 ? (where.end - where.address) / sizeof(T) : size_;
     }
     void SetSize(const uint32_t size) { size_ = size; }
+    uint32_t GetLength() const { return GetSize() * sizeof(T); }
+    void SetBufferLen(uint32_t bytes) { size_ = bytes / sizeof(T); }
     uint64_t GetPhyAddr(const uint32_t offset = 0) const
     {
         return reinterpret_cast<uint64_t>(emu::pointerTo(where_)) + offset * sizeof(T);
@@ -49,6 +52,24 @@ public:
         T converted = static_cast<T>(value);
         emu::access(where_, emu::type<T>().name, index * int64_t{sizeof(T)}, sizeof(T), &converted, true, at);
     }
+
+    // `z = x + y` is an instruction on as many elements as z holds.
+    struct Formula {
+        const char* name;
+        const LocalTensor &a, &b;
+    };
+    Formula operator+(const LocalTensor& other) const { return {"add", *this, other}; }
+    Formula operator-(const LocalTensor& other) const { return {"sub", *this, other}; }
+    Formula operator*(const LocalTensor& other) const { return {"mul", *this, other}; }
+    Formula operator/(const LocalTensor& other) const { return {"div", *this, other}; }
+    Formula operator&(const LocalTensor& other) const { return {"and_", *this, other}; }
+    Formula operator|(const LocalTensor& other) const { return {"or_", *this, other}; }
+    void operator=(const Formula& formula)
+    {
+        const emu::At caller(nullptr, reinterpret_cast<size_t>(__builtin_return_address(0)) - 1);
+        emu::tell(caller, formula.name, *this, formula.a, formula.b, GetSize());
+    }
+
     void pack_() const { emu::putLocal(where_, emu::type<T>().name); }
 
 private:
@@ -87,6 +108,7 @@ public:
     {
         emu::access(where_, emu::type<T>().name, index * sizeof(T), sizeof(T), &value, true, at);
     }
+    template <CacheRwMode = CacheRwMode::RW>
     void SetL2CacheHint(CacheMode) {} // L2 is coherent, so the hint changes only speed
     void pack_() const { emu::putGlobal(where_, emu::type<T>().name); }
 
@@ -112,118 +134,10 @@ public:
     LocalTensor<T> Alloc(uint32_t count, EMU_AT) { return Alloc<T>(count, at); }
     template <TPosition position, typename T, uint32_t count>
     LocalTensor<T> Alloc(EMU_AT) { return Alloc<T>(count, at); }
+    uint32_t GetCurAddr(EMU_AT) const { return *emu::ask(at, "LocalMemAllocator.get_cur_addr", twin_); }
 
 private:
-    emu::Object twin_;
-};
-
-template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
-class TQueBind {
-public:
-    template <typename T>
-    LocalTensor<T> AllocTensor(EMU_AT) { return take<T>("TQueBind.alloc_tensor", at); }
-    template <typename T>
-    bool EnQue(const LocalTensor<T>& tensor, EMU_AT) { return emu::tell(at, "TQueBind.en_que", twin_(at), tensor), true; }
-    template <TPosition from, TPosition to, typename T>
-    bool EnQue(const LocalTensor<T>& tensor, EMU_AT)
-    {
-        return emu::tell(at, "TQueBind.en_que", twin_(at), tensor, from, to), true;
-    }
-    template <typename T>
-    LocalTensor<T> DeQue(EMU_AT) { return take<T>("TQueBind.de_que", at); }
-    template <TPosition from, TPosition to, typename T>
-    LocalTensor<T> DeQue(EMU_AT) { return DeQue<T>(at); }
-    template <typename T>
-    void FreeTensor(LocalTensor<T>& tensor, EMU_AT) { emu::tell(at, "TQueBind.free_tensor", twin_(at), tensor); }
-    void FreeAllEvent(EMU_AT) { emu::tell(at, "TQueBind.free_all_event", twin_(at)); }
-    bool HasTensorInQue(EMU_AT) { return *emu::ask(at, "TQueBind.has_tensor_in_que", twin_(at)); }
-
-    emu::Object twin_(emu::At at)
-    {
-        if (!made_.id) {
-            made_.id = emu::newObject();
-            src == dst ? emu::tell(at, "TQue", made_.id, src, depth) : emu::tell(at, "TQueBind", made_.id, src, dst, depth);
-        }
-        return made_;
-    }
-
-private:
-    template <typename T>
-    LocalTensor<T> take(const char* name, emu::At at)
-    {
-        return LocalTensor<T>(emu::later(at, name, twin_(at), emu::type<T>()));
-    }
-    emu::Object made_;
-};
-
-template <TPosition position, int32_t depth, auto mask = 0>
-class TQue : public TQueBind<position, position, depth, mask> {};
-
-template <TPosition position = TPosition::VECCALC>
-class TBuf {
-public:
-    template <typename T>
-    LocalTensor<T> Get(EMU_AT) { return LocalTensor<T>(emu::later(at, "TBuf.get", twin_(at), emu::type<T>())); }
-    template <typename T>
-    LocalTensor<T> Get(uint32_t count, EMU_AT) { return GetWithOffset<T>(count, 0, at); }
-    template <typename T>
-    LocalTensor<T> GetWithOffset(uint32_t count, uint32_t offset, EMU_AT)
-    {
-        LocalTensor<T> tensor(emu::later(at, "TBuf.get", twin_(at), emu::type<T>(), count, offset));
-        tensor.SetSize(count);
-        return tensor;
-    }
-
-    emu::Object twin_(emu::At at)
-    {
-        if (!made_.id) {
-            emu::tell(at, "TBuf", made_.id = emu::newObject(), position);
-        }
-        return made_;
-    }
-
-private:
-    emu::Object made_;
-};
-
-class TPipe {
-public:
-    TPipe(EMU_AT) : at_(at), twin_{emu::newObject()} { emu::tell(at, "TPipe", twin_.id), current_ = this; }
-    TPipe(const TPipe&) = delete;
-    ~TPipe() { Destroy(at_); }
-
-    template <TPosition src, TPosition dst, int32_t depth, auto mask>
-    bool InitBuffer(TQueBind<src, dst, depth, mask>& queue, uint8_t slots, uint32_t bytes, EMU_AT)
-    {
-        return emu::tell(at, "TPipe.init_buffer", twin_, queue.twin_(at), slots, bytes), true;
-    }
-    template <TPosition position>
-    bool InitBuffer(TBuf<position>& buffer, uint32_t bytes, EMU_AT)
-    {
-        return emu::tell(at, "TPipe.init_buffer", twin_, buffer.twin_(at), bytes), true;
-    }
-    TEventID FetchEventID(HardEvent event, EMU_AT) { return *emu::ask(at, "TPipe.fetch_event_id", twin_, event); }
-    template <HardEvent event>
-    TEventID FetchEventID(EMU_AT) { return FetchEventID(event, at); }
-    template <HardEvent event>
-    TEventID AllocEventID(EMU_AT) { return *emu::ask(at, "TPipe.alloc_event_id", twin_, event); }
-    template <HardEvent event>
-    void ReleaseEventID(TEventID id, EMU_AT) { emu::tell(at, "TPipe.release_event_id", twin_, event, id); }
-    void Reset(EMU_AT) { emu::tell(at, "TPipe.reset", twin_); }
-    void Destroy(EMU_AT)
-    {
-        if (current_ == this) {
-            emu::tell(at, "TPipe.destroy", twin_), current_ = nullptr;
-        }
-    }
-
-    static inline TPipe* current_ = nullptr;
-
-private:
-    emu::At at_;
     emu::Object twin_;
 };
 
 } // namespace AscendC
-
-inline AscendC::TPipe* GetTPipePtr() { return AscendC::TPipe::current_; }

@@ -19,6 +19,12 @@
 #define __ubuf__
 #define __local_mem__
 #define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
 #define __BLOCK_LOCAL__
 #define GM_ADDR uint8_t*
 #define ASCEND_IS_AIC (::emu::self.isCube != 0)
@@ -75,10 +81,19 @@ private:
     }
 };
 
+// The emulator answers with an integer, or with the bits of a double.
+template <typename T>
+T answer(const int64_t* word)
+{
+    return std::is_integral_v<T> ? T(*word) : T(__builtin_bit_cast(double, *word));
+}
+
 } // namespace emu
 
 using half = emu::Float16<5>;
 using bfloat16_t = emu::Float16<8>;
+using float16_t = half;
+using float32_t = float;
 
 enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
 inline const int64_t& block_idx = emu::self.block;
@@ -88,22 +103,11 @@ namespace AscendC {
 
 using TEventID = int8_t;
 constexpr int32_t AIC = 1, AIV = 2;
-constexpr uint16_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, BLOCK_CUBE = 16;
-constexpr uint8_t DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8, MAX_REPEAT_TIMES = 255;
-constexpr uint64_t MASK_PLACEHOLDER = 0;
-
-template <typename T, typename U>
-using IsSameType = std::is_same<T, U>;
-namespace Std {
-using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::is_same, std::is_same_v;
-}
-
-constexpr uint32_t GetVecLen() { return 256; }
-constexpr int16_t GetDataBlockSizeInBytes() { return 32; }
-constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
-constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
-inline float ToFloat(const bfloat16_t& value) { return value; }
-inline bfloat16_t ToBfloat16(const float& value) { return value; }
+constexpr uint16_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, BLOCK_CUBE = 16, MAX_REPEAT_TIMES = 255;
+constexpr uint8_t DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8, HALF_DEFAULT_REPEAT_STRIDE = 4, DEFAULT_BLK_NUM = 8;
+constexpr int32_t B16_DATA_NUM_PER_BLOCK = 16, B32_DATA_NUM_PER_BLOCK = 8, DEFAULT_C0_SIZE = 32;
+constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128, B32_DATA_NUM_PER_REPEAT = 64, ONE_BYTE_BIT_SIZE = 8;
+constexpr uint64_t MASK_PLACEHOLDER = 0, FULL_MASK = ~0ULL;
 
 } // namespace AscendC
 

@@ -20,14 +20,15 @@
     }
 
 // Those, and the form that takes a count.
-#define EMU_FORMS(Name, name, types, Count, Array, Params, operands, args)                                      \
-    template <EMU_LIST types, bool isSetMask = true>                                                            \
-    void Name(EMU_LIST operands, const Count count, EMU_AT)                                                     \
-    {                                                                                                           \
-        emu::tell(at, name, EMU_LIST args, emu::lanes(count, isSetMask));                                       \
-    }                                                                                                           \
-    EMU_MASKED(Name, name, types, uint64_t, Array, operands, args, (const uint8_t repeats, const Params& params), \
-               (repeats, params))
+#define EMU_REPEATS(Params) (const uint8_t repeats, const Params& params), (repeats, params)
+#define EMU_APPLY(macro, ...) macro(__VA_ARGS__)
+#define EMU_FORMS(Name, name, types, Count, Array, Params, operands, args) \
+    template <EMU_LIST types>                                              \
+    void Name(EMU_LIST operands, const Count count, EMU_AT)                \
+    {                                                                      \
+        emu::tell(at, name, EMU_LIST args, count);                         \
+    }                                                                      \
+    EMU_APPLY(EMU_MASKED, Name, name, types, uint64_t, Array, operands, args, EMU_REPEATS(Params))
 
 namespace AscendC {
 
@@ -44,15 +45,74 @@ namespace AscendC {
     EMU_FORMS(Name, name, (typename T), int32_t, uint64_t, BinaryRepeatParams, (EMU_IN dst, EMU_IN a, EMU_IN b), \
               (dst, a, b))
 #define EMU_WITH_SCALAR(Name, name)                                                                              \
-    EMU_FORMS(Name, name, (typename T), int32_t, uint64_t, UnaryRepeatParams, (EMU_IN dst, EMU_IN src, EMU_SCALAR value), \
-              (dst, src, value))
+    template <typename T, bool isSetMask = true>                                                                 \
+    void Name(EMU_IN dst, EMU_IN src, EMU_SCALAR value, const int32_t count, EMU_AT)                             \
+    {                                                                                                            \
+        emu::tell(at, name, dst, src, value, emu::lanes(count, isSetMask));                                      \
+    }                                                                                                            \
+    EMU_APPLY(EMU_MASKED, Name, name, (typename T), uint64_t, uint64_t, (EMU_IN dst, EMU_IN src, EMU_SCALAR value), \
+             (dst, src, value), EMU_REPEATS(UnaryRepeatParams))
 #define EMU_WIDENING_BINARY(Name, name)                                                          \
     EMU_FORMS(Name, name, (typename T, typename U), int32_t, const uint64_t, BinaryRepeatParams, \
               (EMU_IN dst, const LocalTensor<U>& a, const LocalTensor<U>& b), (dst, a, b))
 #define EMU_WIDENING_WITH_SCALAR(Name, name)                                              \
     EMU_FORMS(Name, name, (typename T, typename U), int32_t, uint64_t, UnaryRepeatParams, \
               (EMU_IN dst, const LocalTensor<U>& src, const U& value), (dst, src, value))
+
+// On 3510 either operand of these may be the scalar, and the scalar may lie in a tensor.
+#if __NPU_ARCH__ == 3510
+struct BinaryDefaultType {};
+struct BinaryConfig {
+    int8_t scalarTensorIndex = 1;
+};
+inline constexpr BinaryConfig DEFAULT_BINARY_CONFIG;
+
+// Its operands are those that the plain forms do not take: the second is a tensor.
+template <const BinaryConfig& config, typename T, typename First, typename... Rest>
+void flexible_(const First& a, EMU_IN b, const Rest&... rest)
+{
+    if constexpr (std::is_same_v<First, LocalTensor<T>> && config.scalarTensorIndex == 1) {
+        emu::pack(a), emu::packAll("Element", b);
+    } else if constexpr (std::is_same_v<First, LocalTensor<T>>) {
+        emu::packAll("Element", a), emu::pack(b);
+    } else {
+        emu::pack(static_cast<T>(a)), emu::pack(b);
+    }
+    (emu::pack(rest), ...), emu::end();
+}
+#define EMU_FLEXIBLE_FORM(Name, name, flags, before, beforeArgs, after, afterArgs)                           \
+    template <EMU_LIST flags, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename U, typename A, typename T> \
+    void Name(EMU_LIST before, const A& a, EMU_IN b, EMU_LIST after, EMU_AT)                                 \
+    {                                                                                                        \
+        emu::begin(name, at), beforeArgs, flexible_<config>(a, b, EMU_LIST afterArgs);                       \
+    }
+#define EMU_FLEXIBLE(Name, name, flags, set, Params, before, beforeArgs, mode, modeArg)                      \
+    EMU_FLEXIBLE_FORM(Name, name, flags, before, beforeArgs, (EMU_LIST mode const int32_t count), (EMU_LIST modeArg count)) \
+    EMU_FLEXIBLE_FORM(Name, name, flags, before, beforeArgs, (EMU_LIST mode uint64_t mask, uint8_t repeats, const Params& params), \
+                      (EMU_LIST modeArg emu::lanes(mask, set), repeats, params))                             \
+    EMU_FLEXIBLE_FORM(Name, name, flags, before, beforeArgs,                                                 \
+                      (EMU_LIST mode const uint64_t mask[], uint8_t repeats, const Params& params),          \
+                      (EMU_LIST modeArg emu::lanes(mask, set, sizeof(T)), repeats, params))
+#else
+#define EMU_FLEXIBLE(...)
+#endif
+#define EMU_FLEXIBLE_WITH_SCALAR(Name, name)                                                                   \
+    EMU_WITH_SCALAR(Name, name)                                                                                \
+    EMU_FLEXIBLE(Name, name, (typename = void, bool isSetMask = true), isSetMask, UnaryRepeatParams,           \
+                 (const LocalTensor<U>& dst), emu::pack(dst), (), ())
+
 EMU_VECTOR_ROWS
+EMU_BINARY(FusedMulAddRelu, "mul_add_relu")
+
+#define EMU_CONVERTING(Name, name)                                                              \
+    EMU_FORMS(Name, name, (typename U, typename T), uint32_t, const uint64_t, BinaryRepeatParams, \
+              (const LocalTensor<U>& dst, EMU_IN a, EMU_IN b), (dst, a, b))
+EMU_CONVERTING(AddReluCast, "add_relu_cast")
+EMU_CONVERTING(SubReluCast, "sub_relu_cast")
+EMU_CONVERTING(MulCast, "mul_cast")
+inline void SetDeqScale(half scale, EMU_AT) { emu::tell(at, "set_deq_scale", scale); }
+template <typename T, RoundMode mode>
+void Truncate(EMU_IN dst, EMU_IN src, const uint32_t count, EMU_AT) { emu::tell(at, "truncate", dst, src, mode, count); }
 
 EMU_FORMS(Cast, "cast", (typename U, typename T), uint32_t, const uint64_t, UnaryRepeatParams,
           (const LocalTensor<U>& dst, EMU_IN src, const RoundMode& mode), (dst, src, mode))
@@ -60,7 +120,9 @@ EMU_FORMS(Compare, "compare", (typename T, typename U), uint32_t, const uint64_t
           (const LocalTensor<U>& dst, EMU_IN a, EMU_IN b, CMPMODE mode), (dst, a, b, mode))
 #define EMU_COMPARES(Name)                                                                             \
     EMU_FORMS(Name, "compares", (typename T, typename U), uint32_t, const uint64_t, UnaryRepeatParams, \
-              (const LocalTensor<U>& dst, EMU_IN src, EMU_SCALAR value, CMPMODE mode), (dst, src, value, mode))
+              (const LocalTensor<U>& dst, EMU_IN src, EMU_SCALAR value, CMPMODE mode), (dst, src, value, mode)) \
+    EMU_FLEXIBLE(Name, "compares", (typename = void, typename = void, bool isSetMask = true), isSetMask, \
+                 UnaryRepeatParams, (const LocalTensor<U>& dst), emu::pack(dst), (CMPMODE mode, ), (mode, ))
 EMU_COMPARES(Compares)
 EMU_COMPARES(CompareScalar)
 #define EMU_SELECT(Second)                                                                        \
@@ -68,6 +130,29 @@ EMU_COMPARES(CompareScalar)
               (EMU_IN dst, const LocalTensor<U>& bits, EMU_IN a, Second b, SELMODE mode), (dst, bits, a, b, mode))
 EMU_SELECT(EMU_IN)
 EMU_SELECT(EMU_SCALAR)
+EMU_FLEXIBLE(Select, "select", (typename = void, typename Bits), true, BinaryRepeatParams,
+             (const LocalTensor<U>& dst, const LocalTensor<Bits>& bits), (emu::pack(dst), emu::pack(bits)), (SELMODE mode, ),
+             (mode, ))
+
+// The forms that use the compare mask register.
+inline LocalTensor<uint8_t> cmpMask_(emu::At at) { return LocalTensor<uint8_t>(emu::later(at, "compare_mask_register")); }
+EMU_MASKED(Compare, "compare", (typename T), uint64_t, const uint64_t, (EMU_IN a, EMU_IN b, CMPMODE mode),
+           (cmpMask_(at), a, b, mode), (const BinaryRepeatParams& params), (1, params))
+template <typename T>
+void GetCmpMask(EMU_IN dst, EMU_AT) { emu::tell(at, "move_compare_mask", dst, cmpMask_(at)); }
+template <typename T>
+void SetCmpMask(EMU_IN src, EMU_AT) { emu::tell(at, "move_compare_mask", cmpMask_(at), src); }
+template <typename T, SELMODE mode>
+void Select(EMU_IN dst, EMU_IN a, EMU_IN b, uint8_t repeats, const BinaryRepeatParams& params, EMU_AT)
+{
+    static_assert(mode == SELMODE::VSEL_CMPMASK_SPR, "not modelled: Select with the address of its bits in a register");
+    emu::tell(at, "select", dst, cmpMask_(at), a, b, mode, nullptr, repeats, params);
+}
+template <typename T, typename U>
+void Select(EMU_IN, const LocalTensor<U>&, EMU_IN, uint8_t, const BinaryRepeatParams&)
+{
+    static_assert(!sizeof(T), "not modelled: Select with its scalar in a register");
+}
 
 template <typename T>
 void Duplicate(EMU_IN dst, const T& value, const int32_t& count, EMU_AT) { emu::tell(at, "duplicate", dst, value, count); }
@@ -78,43 +163,15 @@ void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count, EMU_AT)
 {
     emu::tell(at, "create_vec_index", dst, first, count);
 }
-#define EMU_GATHER_MASK(types, Pattern)                                                                             \
-    template <EMU_LIST types>                                                                                       \
-    void GatherMask(EMU_IN dst, EMU_IN src, Pattern pattern, const bool reduceMode, const uint32_t mask,            \
-                    const GatherMaskParams& params, uint64_t& kept, EMU_AT)                                         \
-    {                                                                                                               \
-        kept = *emu::ask(at, "gather_mask", dst, src, pattern, reduceMode, mask, params);                           \
-    }
-EMU_GATHER_MASK((typename T, typename U), const LocalTensor<U>&)
-EMU_GATHER_MASK((typename T), const uint8_t)
-
-#define EMU_STRIDES const int32_t dstRep, const int32_t srcBlk, const int32_t srcRep
-#define EMU_ORDER ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX
-#define EMU_REDUCTION(Name, name, types, Dst, kind, after, afterArgs) \
-    EMU_MASKED(Name, name, types, int32_t, const uint64_t, (Dst dst, EMU_IN src), (kind, dst, src), after, afterArgs)
-EMU_REDUCTION(ReduceRepeat, "reduce_repeat", (ReduceType kind, typename U, typename T), const LocalTensor<U>&, kind,
-              (const int32_t repeats, EMU_STRIDES, EMU_ORDER), (repeats, dstRep, srcBlk, srcRep, order))
-EMU_REDUCTION(ReduceDataBlock, "reduce_data_block", (ReduceType kind, typename U, typename T), const LocalTensor<U>&,
-              kind, (const int32_t repeats, EMU_STRIDES), (repeats, dstRep, srcBlk, srcRep))
-
-// The older names, and the reductions of a whole tensor. `order` and `index` exist only for Max and Min.
-#define EMU_REDUCTIONS(Kind, KIND, name, order, orderArg, index, indexArg)                                             \
-    EMU_REDUCTION(WholeReduce##Kind, "reduce_repeat", (typename T), EMU_IN, ReduceType::KIND,                          \
-                  (const int32_t repeats, EMU_STRIDES EMU_LIST order), (repeats, dstRep, srcBlk, srcRep EMU_LIST orderArg)) \
-    EMU_MASKED(BlockReduce##Kind, "reduce_data_block", (typename T), int32_t, const uint64_t,                          \
-               (EMU_IN dst, EMU_IN src, const int32_t repeats), (ReduceType::KIND, dst, src), (EMU_STRIDES),           \
-               (repeats, dstRep, srcBlk, srcRep))                                                                      \
-    EMU_MASKED(Reduce##Kind, name, (typename T), int32_t, const uint64_t, (EMU_IN dst, EMU_IN src, EMU_IN work),       \
-               (dst, src, work), (const int32_t repeats, const int32_t srcRep EMU_LIST index),                         \
-               (repeats, srcRep EMU_LIST indexArg))                                                                    \
-    template <typename T>                                                                                              \
-    void Reduce##Kind(EMU_IN dst, EMU_IN src, EMU_IN work, const int32_t count EMU_LIST index, EMU_AT)                 \
-    {                                                                                                                  \
-        emu::tell(at, name, dst, src, work, count EMU_LIST indexArg);                                                  \
-    }
-EMU_REDUCTIONS(Sum, SUM, "reduce_sum", (), (), (), ())
-EMU_REDUCTIONS(Max, MAX, "reduce_max", (, EMU_ORDER), (, order), (, bool indexed = false), (, indexed))
-EMU_REDUCTIONS(Min, MIN, "reduce_min", (, EMU_ORDER), (, order), (, bool indexed = false), (, indexed))
+EMU_MASKED(CreateVecIndex, "create_vec_index", (typename T), uint64_t, uint64_t, (EMU_IN dst, const T& first), (dst, first),
+           (const uint8_t repeats, const uint16_t blockStride, const uint8_t repeatStride), (repeats, blockStride, repeatStride))
+#if __NPU_ARCH__ == 3510
+template <typename T>
+void Duplicate(EMU_IN dst, EMU_IN src, const int32_t& count, EMU_AT)
+{
+    emu::begin("duplicate", at), emu::pack(dst), emu::packAll("Element", src), emu::pack(count), emu::end();
+}
+#endif
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 inline void SetMaskCount(EMU_AT) { emu::tell(at, "set_mask_count"); }

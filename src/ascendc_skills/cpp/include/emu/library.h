@@ -1,0 +1,193 @@
+// The high-level library. The regular calls are the rows of tables.h. Their work areas are taken, and left alone.
+#pragma once
+
+#include "vector.h"
+
+namespace emu {
+
+inline constexpr int noConfig = 0;
+
+struct Word {
+    const char* text;
+    void pack_() const { putText('N', text); }
+};
+
+struct Shape {
+    const uint32_t* sizes;
+    int rank;
+    void pack_() const
+    {
+        open("");
+        for (int axis = 0; axis < rank; ++axis) {
+            pack(sizes[axis]);
+        }
+        close();
+    }
+};
+
+} // namespace emu
+
+namespace AscendC {
+
+#define EMU_WORK const LocalTensor<uint8_t>& work
+#define EMU_SOURCES_1(U) (const LocalTensor<U>& a), (a)
+#define EMU_SOURCES_2(U) (const LocalTensor<U>& a, const LocalTensor<U>& b), (a, b)
+#define EMU_SOURCES_3(U) (const LocalTensor<U>& a, const LocalTensor<U>& b, const LocalTensor<U>& c), (a, b, c)
+#define EMU_REUSE (typename T, bool isReuseSource = false, const auto& config = emu::noConfig)
+
+// A call with and without a work area, which stands between `operands` and `last`.
+#define EMU_WORKING(Name, name, types, operands, args, last, lastArgs)                              \
+    template <EMU_LIST types>                                                                       \
+    void Name(EMU_IN dst, EMU_LIST operands EMU_LIST last, EMU_AT)                                  \
+    {                                                                                               \
+        emu::tell(at, name, dst, EMU_LIST args, EMU_LIST lastArgs);                                 \
+    }                                                                                               \
+    template <EMU_LIST types>                                                                       \
+    void Name(EMU_IN dst, EMU_LIST operands, EMU_WORK EMU_LIST last, EMU_AT)                        \
+    {                                                                                               \
+        emu::tell(at, name, dst, EMU_LIST args, EMU_LIST lastArgs, work);                           \
+    }
+#define EMU_WITH_COUNT(...) EMU_WORKING(__VA_ARGS__, (, const uint32_t count), (count))
+#define EMU_WITH_ANY_COUNT(sized, ...) EMU_WITH_COUNT(__VA_ARGS__) EMU_WORKING(__VA_ARGS__, (), (sized.GetSize()))
+
+#define EMU_PLAIN(Name, name, n) EMU_WITH_ANY_COUNT(a, Name, name, EMU_REUSE, EMU_SOURCES_##n(T))
+#define EMU_COUNTED(Name, name, n) EMU_WITH_COUNT(Name, name, EMU_REUSE, EMU_SOURCES_##n(T))
+#define EMU_GELU(Name, name, n) EMU_WITH_COUNT(Name, name, (typename T, bool = false, bool = false), EMU_SOURCES_1(T))
+#define EMU_CLAMP(Name, name, n) EMU_WORKING(Name, name, EMU_REUSE, (EMU_IN a), (a), (, const T bound, const uint32_t count), (bound, count))
+#if __NPU_ARCH__ == 3510
+#define EMU_CONFIG_FIRST(Name, name, types, sources, args) \
+    struct Name##Config {                                  \
+        bool isReuseSource;                                \
+    };                                                     \
+    EMU_WITH_COUNT(Name, name, (const auto& config = emu::noConfig, EMU_LIST types), sources, args)
+#else
+#define EMU_CONFIG_FIRST(Name, name, types, sources, args) EMU_WITH_COUNT(Name, name, types, sources, args)
+#endif
+#define EMU_CONFIGURED(Name, name, n) EMU_APPLY(EMU_CONFIG_FIRST, Name, name, (typename T), EMU_SOURCES_##n(T))
+#define EMU_TEST(Name, name, n) EMU_APPLY(EMU_CONFIG_FIRST, Name, name, (typename T, typename U), EMU_SOURCES_##n(U))
+EMU_LIBRARY_ROWS
+
+EMU_WITH_ANY_COUNT(a, Power, "power", EMU_REUSE, (EMU_IN a, const T& b), (a, b))
+EMU_WITH_ANY_COUNT(b, Power, "power", EMU_REUSE, (const T& a, EMU_IN b), (a, b))
+EMU_WITH_ANY_COUNT(a, SwiGLU, "swi_glu", EMU_REUSE, (EMU_IN a, EMU_IN b, const float& beta), (a, b, beta))
+EMU_WITH_COUNT(IsFinite, "is_finite", (typename U, typename T), (const LocalTensor<U>& a), (a))
+template <typename T, bool isReuseSource = false>
+void Swish(EMU_IN dst, EMU_IN src, uint32_t count, const T beta, EMU_AT) { emu::tell(at, "swish", dst, src, beta, count); }
+template <typename T, uint8_t terms, bool isReuseSource = false>
+void Exp(EMU_IN dst, EMU_IN src, const uint32_t count, EMU_AT) { emu::tell(at, "exp", dst, src, count); }
+template <typename T, uint8_t terms, bool isReuseSource = false>
+void Exp(EMU_IN dst, EMU_IN src, EMU_WORK, const uint32_t count, EMU_AT) { emu::tell(at, "exp", dst, src, count); }
+template <typename T, typename U, bool isReuseSource = false>
+void Axpy(EMU_IN dst, const LocalTensor<U>& src, const U value, EMU_WORK, const uint32_t count, EMU_AT)
+{
+    emu::tell(at, "axpy", dst, src, value, count);
+}
+
+// Each picks among approximations that are all exact here.
+#define EMU_ALGORITHMS(Name, ...)          \
+    enum class Name##Algo { __VA_ARGS__ }; \
+    struct Name##Config {                  \
+        Name##Algo algo{};                 \
+    };
+#if __NPU_ARCH__ == 3510
+EMU_ALGORITHMS(Sin, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
+EMU_ALGORITHMS(Cos, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
+EMU_ALGORITHMS(Atan, TAYLOR_EXPANSION, POLYNOMIAL_APPROXIMATION)
+EMU_ALGORITHMS(Tanh, INTRINSIC, SUBSECTION_COMPENSATION)
+EMU_ALGORITHMS(Erf, PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION)
+EMU_ALGORITHMS(Power, INTRINSIC, DOUBLE_FLOAT_TECH)
+
+struct ClampConfig {
+    bool isReuseSource;
+};
+template <const auto& config = emu::noConfig, typename T, typename Low, typename High>
+void Clamp(EMU_IN dst, EMU_IN src, const Low& low, const High& high, const uint32_t count, EMU_AT)
+{
+    emu::tell(at, "clamp", dst, src, low, high, count);
+}
+template <typename T, typename A, typename B, typename U>
+void Where(EMU_IN dst, const A& a, const B& b, const LocalTensor<U>& condition, const uint32_t count, EMU_AT)
+{
+    emu::tell(at, "where", dst, a, b, condition, count);
+}
+#endif
+
+#define EMU_ARANGE(Name)                                                         \
+    template <typename T>                                                        \
+    void Name(EMU_IN dst, const T first, const T step, const int32_t count, EMU_AT) \
+    {                                                                            \
+        emu::tell(at, "arange", dst, first, step, count);                        \
+    }
+EMU_ARANGE(Arange)
+EMU_ARANGE(ArithProgression)
+
+template <typename T>
+void InitOutput(GlobalTensor<T> dst, uint32_t count, T value = 0, EMU_AT) { emu::tell(at, "fill_global", dst, count, value); }
+#define EMU_FILL(Name)                                                  \
+    template <typename T>                                               \
+    void Name(GlobalTensor<T>& dst, const uint64_t count, const T value, EMU_AT) \
+    {                                                                   \
+        emu::tell(at, "fill_global", dst, count, value);                \
+    }
+EMU_FILL(Fill)
+EMU_FILL(InitGlobalMemory)
+
+#define EMU_BROADCAST(Name, ...)                                                                                  \
+    template <typename T, int32_t rank, int32_t axis, bool isReuseSource = false>                                 \
+    void Name(EMU_IN dst, EMU_IN src, const uint32_t dstShape[rank], const uint32_t srcShape[rank], __VA_ARGS__)  \
+    {                                                                                                             \
+        emu::tell(at, "broadcast", dst, src, emu::Shape{dstShape, rank}, emu::Shape{srcShape, rank});             \
+    }
+EMU_BROADCAST(Broadcast, EMU_AT)
+EMU_BROADCAST(Broadcast, LocalTensor<uint8_t>&, EMU_AT)
+EMU_BROADCAST(BroadCast, EMU_AT)
+EMU_BROADCAST(BroadCast, LocalTensor<uint8_t>&, EMU_AT)
+#if __NPU_ARCH__ == 3510
+struct BroadcastTiling {
+    int rank;
+};
+template <typename T, int = -1, uint32_t* = nullptr, uint32_t* = nullptr>
+void GetBroadcastTilingInfo(uint32_t rank, const uint32_t*, const uint32_t*, bool, BroadcastTiling& tiling) { tiling.rank = rank; }
+template <typename T, int = -1, uint32_t* = nullptr, uint32_t* = nullptr, bool = false>
+void Broadcast(EMU_IN dst, EMU_IN src, const uint32_t* dstShape, const uint32_t* srcShape, BroadcastTiling* tiling, EMU_AT)
+{
+    emu::tell(at, "broadcast", dst, src, emu::Shape{dstShape, tiling->rank}, emu::Shape{srcShape, tiling->rank});
+}
+#endif
+
+namespace Pattern::Reduce {
+struct RA : std::integral_constant<int, 0> {};
+struct AR : std::integral_constant<int, 1> {};
+} // namespace Pattern::Reduce
+#define EMU_OVER_AXIS_FORM(Name, ...)                                                                           \
+    template <typename T, typename Axis, bool isReuseSource = false>                                            \
+    void Name(__VA_ARGS__, const uint32_t shape[], bool padded, EMU_AT)                                         \
+    {                                                                                                           \
+        emu::tell(at, "reduce_axis", emu::Word{#Name}, dst, src, emu::Shape{shape, 2}, Axis::value,            \
+                  emu::lanes(shape[1], !padded), isReuseSource);                                                \
+    }
+#define EMU_OVER_AXIS(Name) EMU_OVER_AXIS_FORM(Name, EMU_IN dst, EMU_IN src) EMU_OVER_AXIS_FORM(Name, EMU_IN dst, EMU_IN src, EMU_WORK)
+EMU_OVER_AXIS(ReduceSum)
+EMU_OVER_AXIS(ReduceMax)
+EMU_OVER_AXIS(ReduceMin)
+EMU_OVER_AXIS(ReduceMean)
+EMU_OVER_AXIS(ReduceProd)
+EMU_OVER_AXIS(ReduceAny)
+EMU_OVER_AXIS(ReduceAll)
+
+#define EMU_OVER_ROWS(Name, ...)                                                                  \
+    struct Name##Params {                                                                         \
+        uint32_t outter = 1, inner, n;                                                            \
+    };                                                                                            \
+    template <__VA_ARGS__>                                                                        \
+    void Name(EMU_IN dst, EMU_IN src, const Name##Params& params, EMU_AT)                         \
+    {                                                                                             \
+        const uint32_t shape[] = {params.outter, params.n};                                       \
+        emu::tell(at, "reduce_axis", emu::Word{#Name}, dst, src, shape, 1, params.inner);        \
+    }                                                                                             \
+    template <__VA_ARGS__>                                                                        \
+    void Name(EMU_IN dst, EMU_IN src, EMU_WORK, const Name##Params& params, EMU_AT) { Name(dst, src, params, at); }
+EMU_OVER_ROWS(Sum, typename T, int32_t = -1, bool = false, bool = false)
+EMU_OVER_ROWS(Mean, typename T, typename = T, bool = false, bool = false, int32_t = -1)
+
+} // namespace AscendC

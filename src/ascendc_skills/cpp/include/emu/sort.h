@@ -1,0 +1,66 @@
+// Sorting.
+#pragma once
+
+#include "vector.h"
+
+namespace AscendC {
+
+constexpr int32_t MRG_SORT_ELEMENT_LEN = 4;
+template <typename T>
+constexpr uint32_t GetSortLen(uint32_t count) { return count * 8 / sizeof(T); }
+template <typename T>
+constexpr uint32_t GetSortOffset(uint32_t index) { return GetSortLen<T>(index); }
+
+template <typename T>
+void Sort32(EMU_IN dst, EMU_IN scores, const LocalTensor<uint32_t>& indices, int32_t repeats, EMU_AT)
+{
+    emu::tell(at, "sort", dst, scores, indices, repeats, false);
+}
+template <typename T, bool whole>
+void Sort(EMU_IN dst, EMU_IN scores, const LocalTensor<uint32_t>& indices, LocalTensor<T>&, int32_t repeats, EMU_AT)
+{
+    emu::tell(at, "sort", dst, scores, indices, repeats, whole);
+}
+template <typename T>
+void Concat(LocalTensor<T>& scores, EMU_IN src, EMU_IN, int32_t) { scores = src; } // only older chips rearrange
+template <typename T>
+void Extract(EMU_IN scores, const LocalTensor<uint32_t>& indices, EMU_IN records, int32_t repeats, EMU_AT)
+{
+    emu::tell(at, "extract", scores, indices, records, repeats);
+}
+
+struct MrgSort4Info {
+    MrgSort4Info() {}
+    MrgSort4Info(const uint16_t lengths[4], bool suspends, uint16_t valid, uint16_t repeats)
+        : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]}, ifExhaustedSuspension(suspends), validBit(valid),
+          repeatTimes(repeats)
+    {}
+    uint16_t elementLengths[4] = {};
+    bool ifExhaustedSuspension = false;
+    uint16_t validBit = 0;
+    uint8_t repeatTimes = 1;
+};
+template <typename T>
+struct MrgSortSrcList {
+    MrgSortSrcList() {}
+    MrgSortSrcList(EMU_IN a, EMU_IN b, EMU_IN c, EMU_IN d) : src1(a), src2(b), src3(c), src4(d) {}
+    LocalTensor<T> src1, src2, src3, src4;
+};
+template <typename T>
+void MrgSort(EMU_IN dst, const MrgSortSrcList<T>& src, const MrgSort4Info& info, EMU_AT)
+{
+    const LocalTensor<T> lists[] = {src.src1, src.src2, src.src3, src.src4};
+    emu::begin("mrg_sort", at), emu::pack(dst), emu::open("");
+    for (int i = 0; i < 4 && info.validBit >> i & 1; ++i) {
+        emu::pack(lists[i]);
+    }
+    emu::close(), emu::pack(info.elementLengths), emu::pack(info.repeatTimes), emu::pack(info.ifExhaustedSuspension), emu::end();
+}
+template <typename T, bool suspends = false>
+void MrgSort(EMU_IN dst, const MrgSortSrcList<T>& src, const uint16_t lengths[4], uint32_t[4], uint16_t valid, int32_t repeats,
+             EMU_AT)
+{
+    MrgSort(dst, src, MrgSort4Info(lengths, suspends, valid, repeats), at);
+}
+
+} // namespace AscendC

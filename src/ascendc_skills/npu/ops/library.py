@@ -1,0 +1,75 @@
+"""Turns a row of the table of high-level maths into an instruction.
+
+The vendor builds each of these from several instructions and a polynomial. Here each is one instruction, which computes
+in double precision and rounds once, so it shows none of the device's approximation error.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascendc_skills.npu.core import Core, api
+from ascendc_skills.npu.dtypes import Array, as_scalar, is_float, support
+from ascendc_skills.npu.enums import Pipe
+from ascendc_skills.npu.findings import require
+from ascendc_skills.npu.instruction import Instruction
+from ascendc_skills.npu.ops.elementwise import lane_effect
+from ascendc_skills.npu.ops.lanes import Types, extent_of, issue_prepared, require_apart, require_dtype, require_ub
+from ascendc_skills.npu.ops.tensors import LocalTensor
+
+
+class Function(NamedTuple):
+    """`dst = function(operands...)`, where each operand is a tensor or a scalar."""
+
+    name: str
+    function: Callable[..., Any]
+    operands: int
+    signature: str  # the macro of library.h that declares it, or "" if it is declared by hand
+
+
+FUNCTIONS: dict[str, Function] = {}
+
+
+def _widened(values: Array) -> Array:
+    return values.astype(np.float64) if is_float(values.dtype) else values
+
+
+def _build(
+    core: Core, row: Function, count: int, dst: LocalTensor, *operands: LocalTensor | None
+) -> Instruction | None:
+    """An operand that is None is a scalar."""
+    tensors = [operand for operand in operands if operand]
+    require_ub(dst, *tensors)
+    require("the count", count, 0, 2**31 - 1)
+    written, reads = dst.elements(count), [tensor.elements(count) for tensor in tensors]
+    for read in reads:
+        require_apart(row.name, written, read, unless_in_place=True)
+
+    def function(*values: Array) -> Any:
+        arrays, scalars = iter(values), iter(values[len(tensors) :])
+        return row.function(*[_widened(next(arrays if operand else scalars)) for operand in operands])
+
+    return Instruction(row.name, Pipe.V, (written,), reads, lane_effect(function, written, reads)) if count else None
+
+
+def define(name: str, function: Callable[..., Any], operands: int, signature: str, *types: str) -> Callable[..., None]:
+    """The call `(dst, operands..., [work], [count])`. The count defaults to the size of the first source."""
+    row = FUNCTIONS[name] = Function(name, function, operands, signature)
+    allowed: Types = support(*types)
+
+    @api
+    def call(core: Core, dst: LocalTensor, *args: Any) -> None:
+        tensors = [arg if type(arg) is LocalTensor else None for arg in args[:operands]]
+        first = tensors[0] or dst
+        require_dtype(core, name, first.dtype, allowed)
+        scalars = tuple(as_scalar(arg, first.dtype) for arg in args[:operands] if type(arg) is not LocalTensor)
+        count = next(filter(None, tensors), dst).get_size()
+        for arg in args[operands:]:
+            if type(arg) is LocalTensor:
+                require_ub(arg)
+            else:
+                count = arg
+        issue_prepared(core, _build, row, extent_of(core, [count])[0], dst, *tensors, scalars=scalars)
+
+    return call
