@@ -160,7 +160,7 @@ def _state(recipe: Recipe, claim: Callable[[], str]) -> str:
 
 
 def show(recipe: Recipe, name: str) -> str:
-    """A claim's text, or the finding that a mistake draws: in Ascend C if it has a kernel there, or else by its edit."""
+    """A claim's text, or what a mistake draws: by its Ascend C kernel if it has one, or else by its edit."""
     check = load_check(recipe.path)
     claims = {claim.__name__.replace("_", "-"): claim for claim in check.claims}
     mistakes = {mistake.name: mistake for mistake in check.mistakes}
@@ -175,7 +175,7 @@ def show(recipe: Recipe, name: str) -> str:
         backend = _wrong_kernels(recipe.path, asset, chip.arch, sources).backend(Limits(_MOST_SECONDS), case)
         findings = drawn(mistakes[name], check, case, chip, backend)
         shown = [each for each in findings if each.severity != "advice" or each.code == mistakes[name].finding]
-        return "\n".join([f"{case.name} on chip {chip}:", *map(str, shown or ["no finding"])])
+        return "\n".join([f"{case.name} on chip {chip}:", *([*map(str, shown)] or ["no finding"])])
     edits = [
         textwrap.indent(textwrap.dedent(text).strip("\n"), sign)
         for change in mistakes[name].edit.items()
