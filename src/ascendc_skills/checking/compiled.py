@@ -13,11 +13,10 @@ import numpy as np
 from ascendc_skills.checking.case import Case, Output, Workspace
 from ascendc_skills.checking.compare import stored_dtype
 from ascendc_skills.checking.runner import Backend, Launcher, is_tensor_list
-from ascendc_skills.cpp import harness, registry
+from ascendc_skills.cpp import harness, project, registry
 from ascendc_skills.cpp.compiler import CompileError, Program, building
 from ascendc_skills.cpp.diagnose import explained, read_sources
 from ascendc_skills.cpp.includes import folders, included
-from ascendc_skills.cpp.project import tiling_prelude
 from ascendc_skills.cpp.session import Session, session
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu import Chip, Device, DType
@@ -105,7 +104,7 @@ class Compiled:
         if macro := registry.missing_macro(dict(variant.macros) | given, self._code):
             raise _lacks(macro)
         flags = [*(f"-D{name}={value}" for name, value in variant.macros), *self._flags]
-        prelude = harness.PRELUDE + tiling_prelude(self._path, self._code, self._arch, variant.key, self._folders)
+        prelude = harness.PRELUDE + project.prelude(self._path, self._code, self._arch, variant.key, self._folders)
         ending = partial(harness.write_main, self._entries[variant])
         with explained():
             try:

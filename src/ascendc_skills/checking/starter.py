@@ -11,7 +11,7 @@ from ascendc_skills.cpp.compiler import preprocess
 from ascendc_skills.cpp.diagnose import explained
 from ascendc_skills.cpp.harness import kernel_name
 from ascendc_skills.cpp.includes import folders, included
-from ascendc_skills.cpp.project import Port, ports, tiling_prelude
+from ascendc_skills.cpp.project import Port, ports, prelude
 from ascendc_skills.cpp.rewrite import Source
 from ascendc_skills.cpp.structs import Field, qualified, structs
 from ascendc_skills.npu import DType, bfloat16, float32
@@ -60,7 +60,7 @@ def starter_case(path: Path, arch: int, flags: Sequence[str] = (), kernel: str |
     code = "\n".join(included(path, folders(flags)).values())
     keys = list(dict.fromkeys(re.findall(r"TILING_KEY_(?:IS|LIST)\s*\(\s*(\w+)", code)))
     with explained():
-        source = preprocess(path, arch, flags, tiling_prelude(path, code, arch, None, folders(flags)))
+        source = preprocess(path, arch, flags, prelude(path, code, arch, None, folders(flags)))
     name, known = kernel_name(source, kernel), structs(source.code)
     parameters = _parameters(source, name, ports(path, arch), known)
     inputs = [each for each in parameters if each.role == "input"]

@@ -79,7 +79,7 @@ class Guest(dict[str, Any]):
                     result = call(core, *self._decode(record[3:]))
                 elif name == "keep":  # the process goes on without the tensor, and names it by its place here
                     self._kept.append(result)
-                elif name == "where":
+                elif name == "kept":
                     result = self._kept[record[3]]
                 elif name == "leave":
                     return

@@ -37,8 +37,14 @@ def _host_file(kernel: Path, arch: int, marker: re.Pattern[str], folders: Sequen
     return min((file for file in files if file.is_file() and marker.search(read_code(file))), key=misfit, default=None)
 
 
-def tiling_prelude(kernel: Path, code: str, arch: int, key: int | None, folders: Sequence[Path]) -> str:
-    """The structs that the build makes from the host's BEGIN_TILING_DATA_DEF. `code` is all of the kernel's."""
+def prelude(kernel: Path, code: str, arch: int, key: int | None, folders: Sequence[Path]) -> str:
+    """What the registry's build puts before a kernel. `code` is all of the kernel's."""
+    codes = '#include "emu/codes.h"\n' if "<<<" not in code or "ORIG_DTYPE_" in code else ""
+    return codes + _tiling_structs(kernel, code, arch, key, folders)
+
+
+def _tiling_structs(kernel: Path, code: str, arch: int, key: int | None, folders: Sequence[Path]) -> str:
+    """The structs of the host's BEGIN_TILING_DATA_DEF, with the default one as EmuTiling."""
     if "GET_TILING_DATA" not in code or "REGISTER_TILING_DEFAULT" in code:
         return ""
     if not (header := _host_file(kernel, arch, _DEFINITION, folders)):

@@ -363,7 +363,7 @@ Local resolve(const Local& tensor)
     } known[256];
     auto& slot = known[-tensor.buffer % 256];
     if (slot.name != tensor.buffer) {
-        const int64_t* answer = ask(At(nullptr, 0), "where", -2 - tensor.buffer);
+        const int64_t* answer = ask(At(nullptr, 0), "kept", -2 - tensor.buffer);
         slot = {tensor.buffer, {answer[0], answer[1], answer[2]}};
     }
     return {slot.where.buffer, slot.where.address + tensor.address, slot.where.end};

@@ -96,6 +96,9 @@ class Session:
             fault.finding.lines = fault.finding.lines or ([("at", locate(self._site))] if self._site else [])
             self.device.findings.append(fault.finding)
             return False
+        except (TypeError, LookupError, ValueError):  # a record that the runtime cannot have written
+            self.device.findings.append(self._process.corrupted().finding)
+            return False
         return True
 
     def _malloc(self, size: int) -> int:

@@ -51,7 +51,11 @@ def structs(code: str) -> dict[str, list[Field]]:
 def _fields(declaration: str) -> list[Field]:
     parts = [part.partition("=")[0].strip() for part in declaration.split(",")]
     matches = [match for part in parts if (match := _DECLARATOR.search(part))]
-    if not matches or _NO_FIELD.search(parts[0]) or not (kind := parts[0][: matches[0].start()].strip()):
+    if (
+        not _DECLARATOR.search(parts[0])
+        or not (kind := parts[0][: matches[0].start()].strip())
+        or _NO_FIELD.search(kind)
+    ):
         return []
     return [Field(match[1], kind, match[2].replace(" ", "")) for match in matches]
 

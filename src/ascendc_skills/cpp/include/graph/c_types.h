@@ -1,1 +1,1 @@
-// Every file is compiled with emu/registry.h, which holds what a kernel needs of this header.
+#include "emu/codes.h"

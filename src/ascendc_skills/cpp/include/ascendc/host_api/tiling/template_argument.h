@@ -1,1 +1,2 @@
-// Every file is compiled with emu/registry.h, which holds what a kernel needs of this header.
+// The macros are in emu/registry.h, which every file is compiled with.
+#include "emu/codes.h"

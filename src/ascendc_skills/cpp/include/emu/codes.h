@@ -1,0 +1,45 @@
+// The registry's codes for dtypes and formats. A program that launches its own kernels does not get them unasked.
+#pragma once
+
+// Macros, because kernels test ORIG_DTYPE_X and FORMAT_X against them in #if.
+#define DT_FLOAT 0
+#define DT_FLOAT16 1
+#define DT_INT8 2
+#define DT_INT32 3
+#define DT_UINT8 4
+#define DT_INT16 6
+#define DT_UINT16 7
+#define DT_UINT32 8
+#define DT_INT64 9
+#define DT_UINT64 10
+#define DT_DOUBLE 11
+#define DT_BOOL 12
+#define DT_COMPLEX64 16
+#define DT_COMPLEX128 17
+#define DT_BF16 27
+#define DT_UNDEFINED 28
+#define DT_INT4 29
+#define DT_COMPLEX32 33
+#define DT_HIFLOAT8 34
+#define DT_FLOAT8_E5M2 35
+#define DT_FLOAT8_E4M3FN 36
+#define DT_FLOAT8_E8M0 37
+#define DT_FLOAT4_E2M1 40
+#define DT_FLOAT4_E1M2 41
+#define FORMAT_NCHW 0
+#define FORMAT_NHWC 1
+#define FORMAT_ND 2
+#define FORMAT_NC1HWC0 3
+#define FORMAT_FRACTAL_Z 4
+#define FORMAT_NDHWC 27
+#define FORMAT_FRACTAL_NZ 29
+#define FORMAT_NCDHW 30
+enum {
+    C_DT_FLOAT = DT_FLOAT, C_DT_FLOAT16 = DT_FLOAT16, C_DT_INT8 = DT_INT8, C_DT_INT32 = DT_INT32, C_DT_UINT8 = DT_UINT8,
+    C_DT_INT16 = DT_INT16, C_DT_UINT16 = DT_UINT16, C_DT_UINT32 = DT_UINT32, C_DT_INT64 = DT_INT64,
+    C_DT_UINT64 = DT_UINT64, C_DT_DOUBLE = DT_DOUBLE, C_DT_BOOL = DT_BOOL, C_DT_COMPLEX64 = DT_COMPLEX64,
+    C_DT_COMPLEX128 = DT_COMPLEX128, C_DT_BF16 = DT_BF16, C_DT_INT4 = DT_INT4, C_DT_COMPLEX32 = DT_COMPLEX32,
+    C_DT_HIFLOAT8 = DT_HIFLOAT8, C_DT_FLOAT8_E5M2 = DT_FLOAT8_E5M2, C_DT_FLOAT8_E4M3FN = DT_FLOAT8_E4M3FN,
+    C_DT_FLOAT8_E8M0 = DT_FLOAT8_E8M0, C_DT_FLOAT4_E2M1 = DT_FLOAT4_E2M1, C_DT_FLOAT4_E1M2 = DT_FLOAT4_E1M2,
+    C_FORMAT_ND = FORMAT_ND
+};
