@@ -28,8 +28,9 @@ MOST_SECONDS = 60
 
 _RUNTIME = INCLUDE.with_name("runtime.cpp")
 _COMMON = ["-std=c++17", "-fno-pie", "-pipe", "-fdiagnostics-color=never", "-fmax-errors=20"]
-# Outlined sanitizer checks, served by runtime.cpp, show each raw load and store. -g1 maps addresses to lines.
-_HOOKS = ["-O0", "-g1", "-fsanitize=kernel-address", "-fno-builtin", "-ffp-contract=off", "-fno-strict-aliasing"]
+_LINES = ["-gdwarf-4", "-g1"]  # for machine addresses; addr2line 2.40 mistakes the files of DWARF 5
+# Outlined sanitizer checks, served by runtime.cpp, show each raw load and store.
+_HOOKS = ["-O0", "-fsanitize=kernel-address", "-fno-builtin", "-ffp-contract=off", "-fno-strict-aliasing"]
 _SETTINGS = ["asan-instrumentation-with-call-threshold=0", "asan-stack=0", "asan-globals=0"]
 _LINK = ["-no-pie", "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"]
 _FAST_LINKERS = ["lld", "gold"]  # the default one takes 0.1 s to read the C++ library
@@ -177,7 +178,7 @@ def building(
         unit.write_bytes(os.fsencode(source.text + ending(source)))
         option = "-mllvm=-" if "clang" in Path(compiler.command[0]).name else "--param="
         settings = [*(option + setting for setting in _SETTINGS), *(_STRICT if strict else ["-w"])]
-        compiled = compiler.start(*_HOOKS, *settings, "-c", unit, "-o", main)
+        compiled = compiler.start(*_HOOKS, *_LINES, *settings, "-c", unit, "-o", main)
 
         def finish() -> Program:
             compiled()

@@ -52,18 +52,22 @@ def _tiling_structs(kernel: Path, code: str, arch: int, key: int | None, folders
     files = included(header, folders)
     everything = "\n".join(files.values())
     constants = {name or other: value or expression for name, value, other, expression in _CONSTANT.findall(everything)}
-    names, lines = [], ["namespace emu_host {"]
+    names, lines = [], [_place(header, 1), "namespace emu_host {"]
     for file, text in reversed(files.items()):
         for match, line in _numbered(_DEFINITION, text):
-            quoted = re.sub(r'["\\]', r"\\\g<0>", str(file)).replace("\n", " ")
-            lines += [f'#line {line} "{quoted}"', _EXTENT.sub(lambda m: m[1] + _expand(m[2], constants), match[0])]
+            lines += [_place(file, line), _EXTENT.sub(lambda m: m[1] + _expand(m[2], constants), match[0])]
             names.append(match[1])
-    lines += ['#line 1 "<prelude>"', "}"]
+    lines.append("}")
     lines += [f"using emu_host::{name};" for name in names if not re.search(rf"(struct|class|DEF\()\s*{name}\b", code)]
     registered = _REGISTRATION.findall(everything)
     for_key = [struct for _, number, struct in registered if number and int(number) == key]
     for_all = [struct for op, number, struct in registered if not number and op != f"{struct}Op"]
     return "\n".join([*lines, f"using EmuTiling = emu_host::{[*for_key, *for_all, names[-1]][0]};\n"])
+
+
+def _place(file: Path, line: int) -> str:
+    quoted = re.sub(r'["\\]', r"\\\g<0>", str(file)).replace("\n", " ")
+    return f'#line {line} "{quoted}"'
 
 
 def _numbered(pattern: re.Pattern[str], text: str) -> Iterator[tuple[re.Match[str], int]]:

@@ -103,7 +103,7 @@ def _allows(choices: Sequence[str], argument: str) -> bool:
 
 def tiling_structs(source: Source, known: dict[str, list[Field]]) -> list[str]:
     """The structs that the kernel reads its tiling data as."""
-    default = re.findall(r"using EmuTiling = ([^;]*);", source.text)[-1:]
+    default = re.findall(r"using EmuTiling = ([^;]*);", source.code)[-1:]
     read = [name.strip() for name in re.findall(r"::emu::tiling<([\w:\s]+)>", source.code)]
     names = (
         qualified("".join(each.split()), known)

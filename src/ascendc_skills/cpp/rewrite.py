@@ -138,7 +138,7 @@ def _partner(source: Source, index: int) -> int:
             depth += (code[place] == opener) - (code[place] == _PAIRS[opener])
         if not depth:
             return place
-    _refuse(source, index, f"this {opener} has no {_PAIRS[opener]}")
+    return _refuse(source, index, f"this {opener} has no {_PAIRS[opener]}")
 
 
 def _refuse(source: Source, index: int, cause: str) -> NoReturn:

@@ -1,0 +1,47 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from ascendc_skills import cli
+
+SAMPLES = Path(__file__).with_name("samples")
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs a command line in this process, and gives its JSON with its exit status."""
+
+    def run(*argv):
+        status = cli.main([*map(str, argv), "--json"])
+        return json.loads(capsys.readouterr().out) | {"status": status}
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a file below a fresh folder, after replacing each key of `edits`."""
+
+    def save(name, text, edits=()):
+        text = text.read_text("utf-8") if isinstance(text, Path) else text
+        for old, new in dict(edits).items():
+            assert old in text
+            text = text.replace(old, new)
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+        return path
+
+    return save
+
+
+@pytest.fixture
+def program(write):
+    """Writes samples/program.asc with statements added to its kernel, to its host, or before both."""
+
+    def make(kernel="", host="", top="", name="program.asc"):
+        edits = {"/* kernel */": kernel, "/* host */": host, "/* top */": top}
+        return write(name, SAMPLES / "program.asc", edits)
+
+    return make

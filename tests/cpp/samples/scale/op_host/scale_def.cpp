@@ -1,0 +1,11 @@
+#include "register/op_def_registry.h"
+
+class Scale : public OpDef {
+public:
+    explicit Scale(const char* name) : OpDef(name)
+    {
+        // this->Input("unused");
+        this->Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT16, ge::DT_FLOAT});
+        this->Output("y").ParamType(REQUIRED).DataType({ge::DT_FLOAT16, ge::DT_FLOAT});
+    }
+};
