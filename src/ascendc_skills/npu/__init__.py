@@ -74,6 +74,7 @@ from ascendc_skills.npu.ops.reduce import (
     reduce_sum,
 )
 from ascendc_skills.npu.ops.shaped import broadcast, reduce_axis
+from ascendc_skills.npu.ops.slices import data_copy_slice
 from ascendc_skills.npu.ops.sort import extract, mrg_sort, sort
 from ascendc_skills.npu.ops.sync import event_between, pipe_barrier, set_flag, wait_flag
 from ascendc_skills.npu.ops.system import *

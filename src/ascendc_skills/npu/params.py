@@ -68,6 +68,16 @@ class LoopModeParams(NamedTuple):
     loop2_dst_stride: u64 = 0
 
 
+class SliceInfo(NamedTuple):
+    """One axis of a sliced DataCopy, innermost first. `burst_len` counts blocks there, and is 1 on the others."""
+
+    start_index: u32 = 0
+    end_index: u32 = 31  # the last one
+    stride: u32 = 0  # the gap between bursts
+    burst_len: u32 = 1
+    shape_value: u32 = 0
+
+
 class UnaryRepeatParams(NamedTuple):
     """Strides are 32 B blocks from start to start, as in the three structs below."""
 
@@ -129,7 +139,7 @@ class TransposeParamsExt(NamedTuple):
 
 
 # The arguments of each C++ constructor, where those are not simply all the fields in order.
-CONSTRUCTORS: dict[type, list[tuple[str, ...]]] = {}
+CONSTRUCTORS: dict[type, list[tuple[str, ...]]] = {SliceInfo: [SliceInfo._fields, SliceInfo._fields[:4]]}
 
 
 def camel_case(name: str) -> str:

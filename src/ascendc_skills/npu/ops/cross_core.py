@@ -5,7 +5,7 @@ from typing import cast
 
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.enums import Pipe
-from ascendc_skills.npu.findings import Fault, require
+from ascendc_skills.npu.findings import CODES, Fault, require
 from ascendc_skills.npu.flags import DRAIN, CrossCoreFlag, CrossCoreSet, CrossCoreWait, Meeting
 from ascendc_skills.npu.ops.sync import has_pipe
 from ascendc_skills.npu.ops.tensors import GlobalTensor, LocalTensor
@@ -13,6 +13,7 @@ from ascendc_skills.npu.pattern import grid
 
 FLAG_IDS = 16  # in mode 4 the cube core sees the flags of its second vector core this much higher
 _SOFTWARE = -1  # the mode of the barrier that polls GM
+_ALL_VECTORS = 14  # the flag of SyncAll among vector cores
 
 
 def _flag(core: Core, mode: int, flag_id: int) -> CrossCoreFlag:
@@ -75,10 +76,10 @@ def _check(core: Core, mode: int, pipe: Pipe, flag_id: int) -> int:
             f"a cross-core flag cannot have mode {mode} and PIPE_{Pipe(pipe).name}",
             fix=f"the template takes a mode from {chip.cross_core_modes} and one pipe; the flag id is the argument",
         )
-    if mode != _SOFTWARE and not launch.mix.linked:
+    if mode != _SOFTWARE and not launch.mix.linked and (mode, flag_id) != (0, _ALL_VECTORS):
         raise Fault(
             "cross-core-deadlock",
-            "cross-core flags and SyncAll do not work in a plain vector-only or cube-only launch",
+            "cross-core flags do not work in a plain vector-only or cube-only launch",
             fix="declare the kernel __mix__(0, 1) for vector cores alone, or __mix__(1, 0) for cube cores alone",
         )
     if mode in (0, _SOFTWARE):
@@ -126,8 +127,15 @@ def sync_all(core: Core, is_aiv_only: bool = True) -> None:
     """`SyncAll<is_aiv_only>()`. By default the cube cores take no part in the vector cores' barrier."""
     if is_aiv_only and core.is_cube and core.chip.register_based:
         return
+    if is_aiv_only and not core.launch.mix.linked and "sync-all-without-mix" in CODES:
+        core.report(
+            "sync-all-without-mix",
+            "SyncAll is called in a plain vector-only launch",
+            why="the vendor's reference demands a mix launch for it, though some of its examples do without",
+            fix="declare the kernel __mix__(0, 1)",
+        )
     if is_aiv_only:
-        steps = [(_set, 0, 14), (_wait, 0, 14)]
+        steps = [(_set, 0, _ALL_VECTORS), (_wait, 0, _ALL_VECTORS)]
     elif core.is_cube:
         steps = [(_wait, 2, 12), (_set, 0, 11), (_wait, 0, 11), (_set, 2, 13)]
     else:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.dtypes import as_scalar, support
 from ascendc_skills.npu.enums import Pipe
@@ -21,7 +23,8 @@ from ascendc_skills.npu.ops.tensors import GlobalTensor, LocalTensor
 from ascendc_skills.npu.pattern import grid
 
 _INDEX_TYPES = support("i16 f16 i32 f32", "i8 i64")
-_DUPLICATE = Row("Duplicate", lambda value: value, 0, MOVED_TYPES, scalar=True)
+_DUPLICATED_TYPES = {**MOVED_TYPES, 3510: (*MOVED_TYPES[3510], np.dtype(bool))}
+_DUPLICATE = Row("Duplicate", lambda value: value, 0, _DUPLICATED_TYPES, scalar=True)
 
 
 def _with_strides(form: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -21,6 +21,17 @@ EMU_COPY(GlobalTensor, LocalTensor)
 EMU_COPY(LocalTensor, LocalTensor)
 #undef EMU_COPY
 
+constexpr int32_t K_MAX_DIM = 8;
+#define EMU_COPY_SLICE(Dst, Src)                                                                                     \
+    template <typename T>                                                                                            \
+    void DataCopy(const Dst<T>& dst, const Src<T>& src, const SliceInfo dstAxes[], const SliceInfo srcAxes[],        \
+                  const uint32_t rank = 1, EMU_AT)                                                                   \
+    {                                                                                                                \
+        emu::tell(at, "data_copy_slice", dst, src, emu::List(dstAxes, rank), emu::List(srcAxes, rank));              \
+    }
+EMU_COPY_SLICE(LocalTensor, GlobalTensor)
+EMU_COPY_SLICE(GlobalTensor, LocalTensor)
+
 #define EMU_COPY_PAD(Params, Padding)                                                                                \
     template <typename T, PaddingMode mode = PaddingMode::Normal>                                                    \
     void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params, const Padding& pad, \

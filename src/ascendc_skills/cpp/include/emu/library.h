@@ -12,19 +12,6 @@ struct Word {
     void pack_() const { putText('N', text); }
 };
 
-struct Shape {
-    const uint32_t* sizes;
-    int rank;
-    void pack_() const
-    {
-        open("");
-        for (int axis = 0; axis < rank; ++axis) {
-            pack(sizes[axis]);
-        }
-        close();
-    }
-};
-
 } // namespace emu
 
 namespace AscendC {
@@ -108,7 +95,7 @@ void Clamp(EMU_IN dst, EMU_IN src, const Low& low, const High& high, const uint3
 template <typename T, typename A, typename B, typename U>
 void Where(EMU_IN dst, const A& a, const B& b, const LocalTensor<U>& condition, const uint32_t count, EMU_AT)
 {
-    emu::tell(at, "where", dst, a, b, condition, count);
+    emu::tell(at, "where_", dst, a, b, condition, count);
 }
 #endif
 
@@ -136,7 +123,7 @@ EMU_FILL(InitGlobalMemory)
     template <typename T, int32_t rank, int32_t axis, bool isReuseSource = false>                                 \
     void Name(EMU_IN dst, EMU_IN src, const uint32_t dstShape[rank], const uint32_t srcShape[rank], __VA_ARGS__)  \
     {                                                                                                             \
-        emu::tell(at, "broadcast", dst, src, emu::Shape{dstShape, rank}, emu::Shape{srcShape, rank});             \
+        emu::tell(at, "broadcast", dst, src, emu::List{dstShape, rank}, emu::List{srcShape, rank});             \
     }
 EMU_BROADCAST(Broadcast, EMU_AT)
 EMU_BROADCAST(Broadcast, LocalTensor<uint8_t>&, EMU_AT)
@@ -151,7 +138,7 @@ void GetBroadcastTilingInfo(uint32_t rank, const uint32_t*, const uint32_t*, boo
 template <typename T, int = -1, uint32_t* = nullptr, uint32_t* = nullptr, bool = false>
 void Broadcast(EMU_IN dst, EMU_IN src, const uint32_t* dstShape, const uint32_t* srcShape, BroadcastTiling* tiling, EMU_AT)
 {
-    emu::tell(at, "broadcast", dst, src, emu::Shape{dstShape, tiling->rank}, emu::Shape{srcShape, tiling->rank});
+    emu::tell(at, "broadcast", dst, src, emu::List{dstShape, tiling->rank}, emu::List{srcShape, tiling->rank});
 }
 #endif
 
@@ -163,7 +150,7 @@ struct AR : std::integral_constant<int, 1> {};
     template <typename T, typename Axis, bool isReuseSource = false>                                            \
     void Name(__VA_ARGS__, const uint32_t shape[], bool padded, EMU_AT)                                         \
     {                                                                                                           \
-        emu::tell(at, "reduce_axis", emu::Word{#Name}, dst, src, emu::Shape{shape, 2}, Axis::value,            \
+        emu::tell(at, "reduce_axis", emu::Word{#Name}, dst, src, emu::List{shape, 2}, Axis::value,            \
                   emu::lanes(shape[1], !padded), isReuseSource);                                                \
     }
 #define EMU_OVER_AXIS(Name) EMU_OVER_AXIS_FORM(Name, EMU_IN dst, EMU_IN src) EMU_OVER_AXIS_FORM(Name, EMU_IN dst, EMU_IN src, EMU_WORK)

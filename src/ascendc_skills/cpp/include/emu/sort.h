@@ -50,11 +50,8 @@ template <typename T>
 void MrgSort(EMU_IN dst, const MrgSortSrcList<T>& src, const MrgSort4Info& info, EMU_AT)
 {
     const LocalTensor<T> lists[] = {src.src1, src.src2, src.src3, src.src4};
-    emu::begin("mrg_sort", at), emu::pack(dst), emu::open("");
-    for (int i = 0; i < 4 && info.validBit >> i & 1; ++i) {
-        emu::pack(lists[i]);
-    }
-    emu::close(), emu::pack(info.elementLengths), emu::pack(info.repeatTimes), emu::pack(info.ifExhaustedSuspension), emu::end();
+    const emu::List valid(lists, __builtin_ctz(~(info.validBit & 15)));
+    emu::tell(at, "mrg_sort", dst, valid, info.elementLengths, info.repeatTimes, info.ifExhaustedSuspension);
 }
 template <typename T, bool suspends = false>
 void MrgSort(EMU_IN dst, const MrgSortSrcList<T>& src, const uint16_t lengths[4], uint32_t[4], uint16_t valid, int32_t repeats,

@@ -227,6 +227,19 @@ struct LoopModeParams {
         : loop1Size(loop1Size), loop2Size(loop2Size), loop1SrcStride(loop1SrcStride), loop1DstStride(loop1DstStride), loop2SrcStride(loop2SrcStride), loop2DstStride(loop2DstStride) {}
     void pack_() const { emu::packAll("LoopModeParams", loop1Size, loop2Size, loop1SrcStride, loop1DstStride, loop2SrcStride, loop2DstStride); }
 };
+struct SliceInfo {
+    uint32_t startIndex = uint32_t(0);
+    uint32_t endIndex = uint32_t(31);
+    uint32_t stride = uint32_t(0);
+    uint32_t burstLen = uint32_t(1);
+    uint32_t shapeValue = uint32_t(0);
+    constexpr SliceInfo() {}
+    constexpr SliceInfo(uint32_t startIndex, uint32_t endIndex, uint32_t stride, uint32_t burstLen, uint32_t shapeValue)
+        : startIndex(startIndex), endIndex(endIndex), stride(stride), burstLen(burstLen), shapeValue(shapeValue) {}
+    constexpr SliceInfo(uint32_t startIndex, uint32_t endIndex, uint32_t stride, uint32_t burstLen)
+        : startIndex(startIndex), endIndex(endIndex), stride(stride), burstLen(burstLen) {}
+    void pack_() const { emu::packAll("SliceInfo", startIndex, endIndex, stride, burstLen, shapeValue); }
+};
 struct UnaryRepeatParams {
     uint16_t dstBlkStride = uint16_t(1);
     uint16_t srcBlkStride = uint16_t(1);

@@ -81,6 +81,21 @@ private:
     }
 };
 
+template <typename T>
+struct List {
+    const T* items;
+    int64_t count;
+    List(const T* first, int64_t length) : items(first), count(length) {}
+    void pack_() const
+    {
+        open("");
+        for (int64_t i = 0; i < count; ++i) {
+            pack(items[i]);
+        }
+        close();
+    }
+};
+
 // The emulator answers with an integer, or with the bits of a double.
 template <typename T>
 T answer(const int64_t* word)
