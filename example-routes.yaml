@@ -1,4 +1,21 @@
 routes:
   paradigms:
     Elementwise:
-      ascendc: [skills/ascendc-fundamentals/assets/first_kernel]
+      ascendc:
+        - skills/ascendc-paradigms/assets/silu_mul
+        - skills/ascendc-fundamentals/assets/first_kernel
+    Broadcast:
+      ascendc: [skills/ascendc-paradigms/assets/adam_apply_one_assign]
+    Reduction:
+      ascendc:
+        - skills/ascendc-paradigms/assets/reduce_axes
+        - skills/ascendc-paradigms/assets/rms_norm
+        - skills/ascendc-paradigms/assets/layer_norm
+        - skills/ascendc-paradigms/assets/row_softmax
+    ReductionComposite:
+      ascendc:
+        - skills/ascendc-paradigms/assets/rms_norm
+        - skills/ascendc-paradigms/assets/layer_norm
+        - skills/ascendc-paradigms/assets/row_softmax
+    ArgReduce:
+      ascendc: [skills/ascendc-paradigms/assets/arg_reduce]

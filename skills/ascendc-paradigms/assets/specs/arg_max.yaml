@@ -1,0 +1,4 @@
+op:
+  category: search
+  language: ascendc
+  paradigms: [ArgReduce, NumericallyStable]
