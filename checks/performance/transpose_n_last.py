@@ -67,7 +67,7 @@ check = Check(
         tensor("2x2x3x2x2x33", "432105", 1, ub=4096),
     ],
     full=[tensor("60x501x239", "102", 1, cores=0, ub=0), tensor("9x3x21x24x43", "13204", 8, cores=0, ub=0)],
-    claims=gain_claims(rivals, at_least=5),
+    claims=gain_claims(rivals, at_least=8, chips=[3510]),
     mistakes=[
         Mistake(
             "rows-not-padded",

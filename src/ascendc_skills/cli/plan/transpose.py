@@ -121,15 +121,16 @@ def _explain(plan: Plan, data: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     buffers = ", ".join(f"{name} {slots} x {size:,}" for name, (slots, size) in tiled.buffers.items())
     yield "UB", f"{tiled.ub_bytes:,} of {job.machine.ub:,} B: {buffers}"
     yield "tiling", f"{data['tiling_struct']}, {data['tiling_bytes']} B; what is not shown is 0"
-    yield "", " ".join(_assignments(data["tiling"]))
+    yield "", " ".join(_assignments(data["tiling"], job.rank))
     yield "page", data["page"]
 
 
-def _assignments(fields: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+def _assignments(fields: Mapping[str, Any], rank: int, prefix: str = "") -> Iterator[str]:
     for name, value in fields.items():
         if isinstance(value, dict):
-            yield from _assignments(value, f"{name}.")
-        elif isinstance(value, tuple) and any(value):
-            yield f"{prefix}{name}={{{re.sub('(,0)+$', '', ','.join(map(str, value)))}}}"
-        elif value and not isinstance(value, tuple):
+            yield from _assignments(value, rank, f"{name}.")
+        elif isinstance(value, tuple):
+            if used := max((at + 1 for at, number in enumerate(value) if number), default=0):
+                yield f"{prefix}{name}={{{','.join(map(str, value[: max(used, rank)]))}}}"
+        elif value:
             yield f"{prefix}{name}={int(value)}"

@@ -22,7 +22,7 @@ class Machine(NamedTuple):
     ub: int
     large: int = 4_000_000  # a smaller tensor is a SMALL_SHAPE
     gather_tile: int = 32 * 1024  # the least that GATHER moves at once
-    big_dim_tile: int = 256  # and BIG_DIM
+    big_dim_tile: int = 512  # and BIG_DIM
     vconv_matrix: int = 4096  # and VCONV
     cache_line: int = 256
 
