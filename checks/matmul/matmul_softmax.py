@@ -100,7 +100,7 @@ def worked_plan() -> str:
 
 def zeros_must_fail() -> str:
     output, zeros = softmax_of(np.zeros((1, 501))), np.zeros(501, np.float32)
-    error = np.abs(output.expected - zeros).max()
+    error = np.max(output.expected)
     finding = compare("y", output, zeros)
     assert error < 2e-3
     assert finding

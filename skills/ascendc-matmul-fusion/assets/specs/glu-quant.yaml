@@ -1,0 +1,3 @@
+op:
+  language: ascendc
+  after_matmul: [glu, pertoken-quant]
