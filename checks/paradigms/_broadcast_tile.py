@@ -22,7 +22,7 @@ class Platform(NamedTuple):
     has_nddma: bool
 
 
-class BroadcastTiling(NamedTuple):
+class StridedTiling(NamedTuple):
     shape: Sizes
     strides: tuple[Sizes, ...]
     tiles: int
@@ -34,14 +34,14 @@ class BroadcastTiling(NamedTuple):
 
 def cut_tiles(
     shapes: Sequence[Sizes], item: int, buffers: int, chip: ac.Chip, platform: Platform
-) -> tuple[int, BroadcastTiling]:
+) -> tuple[int, StridedTiling]:
     """The number of cores to launch, and their tiling."""
     size = largest_buffer(platform.ub_bytes, buffers)
     cut = tile(np.broadcast_shapes(*shapes), shapes, item, size // 4, platform.cores, capabilities(chip))
     unused = min(rank for rank in RANKS if rank >= len(cut.shape)) - len(cut.shape)
     strides = tuple((0,) * unused + each for each in (*cut.strides, contiguous(cut.shape)))
     shape = (1,) * unused + cut.shape
-    return cut.cores, BroadcastTiling(shape, strides, cut.tiles, cut.share, unused + cut.axis, cut.factor, size)
+    return cut.cores, StridedTiling(shape, strides, cut.tiles, cut.share, unused + cut.axis, cut.factor, size)
 
 
 def order(pipe: ac.TPipe, event: HardEvent) -> None:
@@ -50,8 +50,8 @@ def order(pipe: ac.TPipe, event: HardEvent) -> None:
     ac.wait_flag(event, event_id)
 
 
-class Tile:
-    def __init__(self, pipe: ac.TPipe, dtype: ac.DType, tiling: BroadcastTiling, number: int) -> None:
+class StridedTile:
+    def __init__(self, pipe: ac.TPipe, dtype: ac.DType, tiling: StridedTiling, number: int) -> None:
         self.pipe, self.dtype, self.has_nddma = pipe, dtype, ac.this_chip().arch == 3510
         axes, self.row_unit = (5, 1) if self.has_nddma else (3, 32 // dtype.itemsize)
         self.start: list[int] = []

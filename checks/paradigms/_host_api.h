@@ -25,7 +25,10 @@ struct OpParamDef {
         }
         return *this;
     }
-    OpParamDef& Format(std::initializer_list<ge::Format> formats) { return std::printf(" ND*%zu\n", formats.size()), *this; }
+    OpParamDef& Format(std::initializer_list<ge::Format> formats)
+    {
+        return std::printf(" ND*%zu\n", formats.size()), *this;
+    }
 };
 
 struct OpAICoreDef {

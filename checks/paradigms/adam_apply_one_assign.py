@@ -8,7 +8,7 @@ from ascendc_skills import npu as ac
 from ascendc_skills.checking import Case, Check, Host, Mistake, Output, Shape, layout, sweep
 from ascendc_skills.npu import HardEvent, Pipe, RoundMode
 
-from ._broadcast_tile import BroadcastTiling, Platform, Sizes, Tile, cut_tiles, order
+from ._broadcast_tile import Platform, Sizes, StridedTile, StridedTiling, cut_tiles, order
 
 INPUTS = "input0", "input1", "input2", "input3", "input4", "mul0_x", "mul1_x", "mul2_x", "mul3_x", "add2_y"
 OUTPUTS = "out0", "out1", "out2"
@@ -16,7 +16,7 @@ BUFFERS = {ac.half: 5, ac.float32: 4}
 
 
 class FloatTile(NamedTuple):
-    tile: Tile
+    tile: StridedTile
     narrow: ac.LocalTensor
 
     def load(self, dst: ac.LocalTensor, tensor: ac.GmAddr, strides: Sizes) -> None:
@@ -54,7 +54,7 @@ def adam_apply_one_assign(
     out0: ac.GmAddr,
     out1: ac.GmAddr,
     out2: ac.GmAddr,
-    tiling: BroadcastTiling,
+    tiling: StridedTiling,
 ) -> None:
     pipe = ac.TPipe()
     buffers = [ac.TBuf() for _ in range(BUFFERS[dtype])]
@@ -70,7 +70,7 @@ def adam_apply_one_assign(
 
     strides, first = tiling.strides, ac.get_block_idx() * tiling.share
     for number in range(first, min(first + tiling.share, tiling.tiles)):
-        io = FloatTile(Tile(pipe, dtype, tiling, number), narrow)
+        io = FloatTile(StridedTile(pipe, dtype, tiling, number), narrow)
         count = io.tile.count
         io.load(a, input1, strides[1])
         io.load(b, mul2_x, strides[7])
@@ -100,13 +100,13 @@ def adam_apply_one_assign(
         io.store(out2, strides[-1], b)
 
 
-class HostShape(NamedTuple):
+class InputShape(NamedTuple):
     rank: int
     sizes: Sizes
 
 
 class AdamShapes(NamedTuple):
-    inputs: tuple[HostShape, ...]
+    inputs: tuple[InputShape, ...]
 
 
 def reference(*inputs: ac.Array) -> list[ac.Array]:
@@ -130,7 +130,7 @@ def case(
     outputs = [Output(values, element) for values in reference(*inputs)]
     platform = Platform(cores, ub_bytes, chip.arch == 3510)
     used_cores, tiling = cut_tiles(shapes, element.itemsize, BUFFERS[element], chip, platform)
-    given = AdamShapes(tuple(HostShape(len(each), (*each, *[0] * (8 - len(each)))) for each in shapes))
+    given = AdamShapes(tuple(InputShape(len(each), (*each, *[0] * (8 - len(each)))) for each in shapes))
     return Case(
         kernel=adam_apply_one_assign,
         template=[element],
@@ -146,12 +146,13 @@ def shapes(shape: str, broadcast: str, dtype: str, cores: int = 1, ub_bytes: int
 
 
 HELPER = "_broadcast_tile.py"
-(PLANES,), (HALVES,) = shapes("3x2x17", "mixed", "float32"), shapes("129", "scalars", "float16")
+PLANES, HALVES = shapes("3x2x17", "mixed", "float32"), shapes("129", "scalars", "float16")
 
 # 1280 B gives tiles of 80 floats or 64 halves, so small inputs reach every boundary.
 check = Check(
     case,
-    [PLANES, HALVES]
+    PLANES
+    + HALVES
     + shapes("0x3 1", "scalars", "float32")
     + shapes("3x17", "mixed", "float16", cores=2)
     + shapes("2x2x2x2x2x3", "mixed", "float32", ub_bytes=184 * 1024),
@@ -161,20 +162,23 @@ check = Check(
         Mistake("refill-not-ordered", "overwrite-before-read", {"        order(tile.pipe, HardEvent.V_MTE2)\n": ""}),
         Mistake("copy-out-not-ordered", "overwrite-before-read", {"        order(tile.pipe, HardEvent.MTE3_V)\n": ""}),
         Mistake(
-            "live-value-overwritten", "wrong-result", {"ac.add(c, a, b, count)": "ac.add(d, a, b, count)"}, shape=PLANES
+            "live-value-overwritten",
+            "wrong-result",
+            {"ac.add(c, a, b, count)": "ac.add(d, a, b, count)"},
+            shape=PLANES[0],
         ),
         Mistake(
             "cast-in-place",
             "overlapping-operands",
             {"tile.copy_in(narrow, ": "tile.copy_in(narrow := dst.reinterpret_cast(ac.half), "},
-            shape={**HALVES, "ub_bytes": 2560},
+            shape={**HALVES[0], "ub_bytes": 2560},
         ),
-        Mistake("tile-counted-in-halves", "out-of-bounds", {"size // 4": "size // item"}, file=HELPER, shape=HALVES),
+        Mistake("tile-counted-in-halves", "out-of-bounds", {"size // 4": "size // item"}, file=HELPER, shape=HALVES[0]),
         Mistake(
             "physical-ub",
             "memory-exhausted",
             {"Platform(cores, ub_bytes,": "Platform(cores, 256 * 1024,"},
-            shape=HALVES,
+            shape=HALVES[0],
             chip=3510,
         ),
         Mistake(
@@ -182,7 +186,7 @@ check = Check(
             "out-of-bounds",
             {"NdDmaLoopInfo(strides,": "NdDmaLoopInfo(tuple(self.pitches[:-1]),"},
             file=HELPER,
-            shape=PLANES,
+            shape=PLANES[0],
             chip=3510,
         ),
         Mistake(
@@ -198,7 +202,7 @@ check = Check(
             "unsupported-on-chip",
             {"ac.this_chip().arch == 3510": "True"},
             file=HELPER,
-            shape=PLANES,
+            shape=PLANES[0],
             chip=2201,
         ),
         Mistake(
@@ -206,7 +210,7 @@ check = Check(
             "undefined-result",
             {"        self.repeat(dst, placed, row, bursts, pitch)\n": ""},
             file=HELPER,
-            shape=PLANES,
+            shape=PLANES[0],
             chip=2201,
         ),
     ],

@@ -15,7 +15,7 @@ __aicore__ inline void Order()
 }
 
 template <typename T, uint32_t RANK>
-struct Tile {
+struct StridedTile {
 #if __NPU_ARCH__ == 3510
     static constexpr uint32_t AXES = RANK < 5 ? RANK : 5, ROW_UNIT = 1;
 #else
@@ -27,7 +27,7 @@ struct Tile {
 
     // region: locate
     template <typename Tiling>
-    __aicore__ inline Tile(const Tiling& tiling, uint64_t number)
+    __aicore__ inline StridedTile(const Tiling& tiling, uint64_t number)
     {
         for (uint32_t axis = RANK; axis-- > 0;) {
             const uint64_t size = tiling.shape[axis];

@@ -4,7 +4,7 @@
 
 constexpr uint32_t MOST_AXES = 8;
 
-struct Shape {
+struct InputShape {
     uint32_t rank;
     uint64_t sizes[MOST_AXES];
 };
@@ -18,7 +18,7 @@ struct Platform {
 // region: struct
 // Axes are aligned to the right, and the unused ones in front have size 1.
 template <uint32_t INPUTS, uint32_t RANK>
-struct BroadcastTiling {
+struct StridedTiling {
     uint64_t shape[RANK];               // of the outputs, merged
     uint64_t strides[INPUTS + 1][RANK]; // in elements, and 0 where an input is broadcast; the last is the outputs'
     uint64_t tiles;
@@ -43,7 +43,7 @@ inline uint64_t Smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 // region: merge
 // Drops axes of size 1, and merges neighbours that have the same owners. False if the shapes do not broadcast.
 template <uint32_t INPUTS>
-bool MergeAxes(const Shape (&shapes)[INPUTS], Merged<INPUTS>& merged)
+bool MergeAxes(const InputShape (&shapes)[INPUTS], Merged<INPUTS>& merged)
 {
     for (uint32_t back = MOST_AXES; back > 0; --back) { // the axis, counted from the right
         uint64_t size = 1;
@@ -79,7 +79,7 @@ bool MergeAxes(const Shape (&shapes)[INPUTS], Merged<INPUTS>& merged)
 // Fills the tiling, and returns the cores to launch. `item` is the bytes of an element in GM.
 template <uint32_t INPUTS, uint32_t RANK>
 uint32_t CutTiles(const Merged<INPUTS>& merged, uint32_t item, uint32_t buffers, const Platform& platform,
-                  BroadcastTiling<INPUTS, RANK>& tiling)
+                  StridedTiling<INPUTS, RANK>& tiling)
 {
     constexpr uint64_t LEAST_TILE = 2048, MOST_BURSTS = 4095;
     const uint32_t first = RANK - merged.rank, last = RANK - 1, perBlock = 32 / item;
