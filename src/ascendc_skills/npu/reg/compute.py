@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascendc_skills.npu.core import Core, api
+from ascendc_skills.chips import REPEAT
+from ascendc_skills.npu.core import Core, Unit, api
 from ascendc_skills.npu.dtypes import Array, DType, as_scalar, float32, half, int64, support, uint32, uint64
 from ascendc_skills.npu.findings import Fault
 from ascendc_skills.npu.ops import arithmetic, elementwise  # noqa: F401 (fills the table of rows)
 from ascendc_skills.npu.ops.elementwise import Row
 from ascendc_skills.npu.ops.lanes import Types, require_dtype
 from ascendc_skills.npu.reg.enums import MaskMergeMode
-from ascendc_skills.npu.reg.function import issue
+from ascendc_skills.npu.reg.function import RegOp, issue, submit
 from ascendc_skills.npu.reg.registers import EVERY_LANE, MaskReg, RegTensor, Undefined, require_alike
+from ascendc_skills.npu.sites import Site
 
 FLOATS = "f16 f32"
 INTEGERS = "i8 u8 i16 u16 i32 u32 i64 u64"
@@ -38,6 +40,12 @@ class SpecificMode(NamedTuple):
 @cache
 def _types(names: str) -> Types:
     return support("", names)
+
+
+@lru_cache(maxsize=256)
+def _scalar(value: Any, dtype: DType) -> Array:
+    """numpy is quicker with an array than with a scalar. Not for zeros, whose sign a cache would lose."""
+    return np.array(as_scalar(value, dtype))
 
 
 def require_type(core: Core, name: str, dtype: DType, names: str) -> None:
@@ -84,6 +92,32 @@ def merges(name: str, mode: MaskMergeMode, may: bool) -> bool:
     return mode == MaskMergeMode.MERGING
 
 
+class _RowOp(RegOp):
+    """`apply`, with a short way for whole, defined registers of 256 B. Most of a kernel's time is spent here."""
+
+    __slots__ = ()
+
+    def start(self, unit: Unit, number: int, site: Site, value: Any) -> bool:
+        dst, sources, scalars, mask, _ = self.operands
+        cell, dtype = dst.cell, dst.dtype
+        if mask.cell.data is EVERY_LANE[dst.lanes] and type(dst) is RegTensor:
+            arrays, loads = [], cell.loads
+            for source in sources:
+                held = source.cell
+                if held.undefined is not None or held.data.dtype is not dtype:
+                    break
+                if held.load:
+                    held.load.used = REPEAT
+                loads |= held.loads
+                arrays.append(held.data)
+            else:
+                cell.data, cell.loads = self.work(*arrays, *scalars), loads
+                cell.undefined = cell.load = None
+                return True
+        apply(self.work, *self.operands)
+        return True
+
+
 def define(
     name: str, types: str, like: str | Row = "", may_merge: bool = False, flushes: Callable[..., Any] | None = None
 ) -> Callable[..., None]:
@@ -94,35 +128,28 @@ def define(
     base = like if isinstance(like, Row) else elementwise.ROWS[like or name]
     row = ROWS[name] = replace(base, name=f"Reg::{name}", types=_types(types))
     name, count, scalar, reads_dst = row.name, row.sources, row.scalar, row.reads_dst
-    usual, allowed = flushes or row.function, frozenset(row.types[3510])
+    usual, allowed, last = flushes or row.function, frozenset(row.types[3510]), count + scalar
 
     @api
     def call(core: Core, dst: RegTensor, *args: Any) -> None:
-        dtype, sources, function, merge = dst.dtype, args[:count], usual, False
+        op, dtype, sources, merge = _RowOp(), dst.dtype, args[:count], False
+        op.name, op.work, op.detail = name, usual, None
         if dtype not in allowed and not (name == "Reg::Not" and isinstance(dst, MaskReg)):
             require_dtype(core, name, dtype, row.types)
         for source in sources:
             if source.dtype is not dtype or source.lanes != dst.lanes:
                 require_alike(name, dst, source)
-        scalars = (as_scalar(args[count], dtype),) if scalar else ()
-        if len(args) > count + scalar + 1:
-            mode = args[-1]
-            if flushes and isinstance(mode, SpecificMode):
-                function, mode = row.function if mode.keep_subnormals else usual, mode.mrg_mode
+        scalars: tuple[Array, ...] = ()
+        if scalar:
+            scalars = ((_scalar if args[count] else _scalar.__wrapped__)(args[count], dtype),)
+            op.detail = scalars[0][()]
+        if len(args) > last + 1:
+            mode, keeps = args[-1] if flushes and isinstance(args[-1], SpecificMode) else (args[-1], False)
             merge = merges(name, mode, may_merge)
-        reads = (*sources, dst) if reads_dst else sources
-        issue(
-            core,
-            name,
-            (scalars, merge, function is usual),
-            apply,
-            function,
-            dst,
-            reads,
-            scalars,
-            args[count + scalar],
-            merge,
-        )
+            if merge or keeps:
+                op.work, op.detail = row.function, (op.detail, merge, bool(keeps))
+        op.operands = dst, (*sources, dst) if reads_dst else sources, scalars, args[last], merge
+        submit(core, op)
 
     return call
 

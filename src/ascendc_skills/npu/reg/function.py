@@ -52,7 +52,7 @@ class RegOp(Op):
 
     function: VectorFunction
     operands: tuple[Any, ...]
-    work: Callable[..., None]
+    work: Callable[..., Any]
 
     def start(self, unit: Unit, number: int, site: Site, value: Any) -> bool:
         self.work(*self.operands)
@@ -87,14 +87,18 @@ def _outside(core: Core, name: str) -> Fault:
     return Fault("bad-parameter", f"{name} works only inside a vector function", fix="call it through asc_vf_call")
 
 
-def issue(core: Core, name: str, detail: Hashable, work: Callable[..., None], *operands: Any) -> None:
-    if (function := core.modes.vector_function) is None and name:
-        raise _outside(core, name)
+def submit(core: Core, op: RegOp) -> None:
+    op.pipe, op.function = _V, core.modes.vector_function
+    if op.name and not op.function:
+        raise _outside(core, op.name)
     if not core.is_cube:
-        op = RegOp()
-        op.name, op.pipe, op.detail, op.work, op.operands = name, _V, detail, work, operands
-        op.function = function
         core.issue(op)
+
+
+def issue(core: Core, name: str, detail: Hashable, work: Callable[..., None], *operands: Any) -> None:
+    op = RegOp()
+    op.name, op.detail, op.work, op.operands = name, detail, work, operands
+    submit(core, op)
 
 
 def issue_access(
@@ -108,18 +112,14 @@ def issue_access(
     work: Callable[..., None],
     *operands: Any,
 ) -> None:
-    if (function := core.modes.vector_function) is None:
-        raise _outside(core, name)
-    if core.is_cube:
-        return
     if tensor.buffer.memory.kind != "UB":
         raise Fault("bad-parameter", f"{name} reaches only UB, and {tensor.buffer} is not there")
     if tensor.address % align or tensor.address < tensor.buffer.lo:
         tensor.span(grid(align), align)  # says what is wrong
     op = MemoryOp()
-    op.name, op.pipe, op.detail, op.work, op.operands = name, _V, detail, work, operands
-    op.function, op.tensor, op.reach, op.use = function, tensor, reach, use
-    core.issue(op)
+    op.name, op.detail, op.work, op.operands = name, detail, work, operands
+    op.tensor, op.reach, op.use = tensor, reach, use
+    submit(core, op)
 
 
 class _Bar(Sync):
