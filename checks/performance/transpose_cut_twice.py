@@ -40,9 +40,9 @@ def transpose_cut_twice(dtype: ac.DType, x: ac.GmAddr, y: ac.GmAddr, tiling: Tra
 
 
 def worked_classes() -> str:
-    job, strategy, tiled, *_ = planned(ac.CHIPS[3510], None, "11x645x918", "210", 1)
+    job, strategy, tiled, *_ = planned(ac.CHIPS[3510], None, "3001x2003", "10", 4)
     assert strategy is Strategy.CUT_TWICE
-    fields, lines, elements = tiled.tiling._asdict(), [f"{list(job.shape)} int8, perm {job.perm}"], 0
+    fields, lines, elements = tiled.tiling._asdict(), [f"{list(job.shape)} float32, perm {job.perm}"], 0
     for name in "main", "input_tail", "output_tail", "tail":
         start, end = fields.get(f"range_{name}_start", 0), fields[f"range_{name}_end"]
         extents = fields[f"in_ub_{name}_src_shape"][-job.rank :]

@@ -205,7 +205,7 @@ __aicore__ inline void CopyRows(const GlobalTensor<T>& gm, const LocalTensor<T>&
 }
 // endregion: copy-rows
 
-// One buffer that is filled and then emptied, with no vector work between. Its depth is 1 however many slots it has.
+// Each slot is filled and then emptied, with no vector work between. Its depth is 1 however many slots it has.
 using PassQueue = TQueBind<TPosition::VECIN, TPosition::VECOUT, 1>;
 
 template <typename T>
