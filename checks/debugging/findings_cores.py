@@ -94,6 +94,7 @@ check = Check(
             "sum_over_cores",
             {"ac.data_cache_clean_and_invalid(board[core * SLOT :], CacheLine.SINGLE_CACHE_LINE)": ""},
         ),
+        draws("sync-all-without-mix", "sum_over_cores", {"@ac.mix(0, 1)": ""}),
         draws("shared-cache-line", "sum_over_cores", {"SLOT = 64 // 4": "SLOT = 1"}),
         draws("undefined-scalar-read", "sum_over_cores", {"board.set_value": "if core < length: board.set_value"}),
         draws(

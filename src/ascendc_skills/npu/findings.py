@@ -23,6 +23,7 @@ CODES = {
     "unordered-float-atomics": ("race", "advice"),
     "wait-never-set": ("deadlock", "error"),
     "cross-core-deadlock": ("deadlock", "error"),
+    "sync-all-without-mix": ("deadlock", "warning"),
     "queue-exhausted": ("deadlock", "error"),
     "flag-set-twice": ("unbalanced-flag", "error"),
     "flag-left-set": ("unbalanced-flag", "error"),
