@@ -33,7 +33,8 @@ def _gaps(message: str) -> Iterator[NotModelled | None]:
             names = [header[1]]
         elif unknown := _UNKNOWN.search(text):
             name = (unknown["name"] or unknown["other"]).removeprefix("AscendC::")
-            names = [f"Std::{name}", name] if "Std'" in text else [name]
+            names = [f"{scope}::{name}" for scope in re.findall(r"(?:of|namespace|in) '(?:\w+ |\w+::)*(\w+)[':]", text)]
+            names += [name]
         else:  # an unknown template is reported as a syntax error, and a missing overload as a failed call
             names = re.findall(r"(?<![\w.>])(?:Std::)?\w+(?=\s*[<(:]|\s+\w)", code.partition("//")[0])
         stated = text.partition("not modelled: ")[2].strip("'\"")

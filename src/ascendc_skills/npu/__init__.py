@@ -28,6 +28,7 @@ from ascendc_skills.npu.ops.choose import compare, compare_mask_register, compar
 from ascendc_skills.npu.ops.convert import (
     add_relu_cast,
     cast,
+    cast_int4,
     cast_scalar,
     mul_cast,
     set_deq_scale,

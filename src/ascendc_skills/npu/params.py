@@ -74,7 +74,7 @@ class SliceInfo(NamedTuple):
     start_index: u32 = 0
     end_index: u32 = 31  # the last one
     stride: u32 = 0  # the gap between bursts
-    burst_len: u32 = 1
+    burst_len: u32 = 32
     shape_value: u32 = 0
 
 

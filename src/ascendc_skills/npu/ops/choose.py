@@ -120,7 +120,7 @@ def _select(
     extent, mode = Extent(*form), SELMODE(mode)
     require_same_dtype("Select", *tensors)
     require_dtype(core, "Select", tensors[0].dtype, _SELECT_TYPES)
-    require_dtype(core, "the mask of Select", bits.dtype, support("u8 u16 u32 u64"))
+    require_dtype(core, "the mask of Select", bits.dtype, support("i8 u8 u16 u32 u64"))  # Compare may write int8
     require_ub(bits)
     if (len(tensors) == 2) != (mode is SELMODE.VSEL_TENSOR_SCALAR_MODE):
         raise Fault(

@@ -7,7 +7,18 @@ from typing import Any
 import numpy as np
 
 from ascendc_skills.npu.core import Core, api
-from ascendc_skills.npu.dtypes import BY_SHORT_NAME, UNSIGNED, Array, DType, half, int32, is_float, support
+from ascendc_skills.npu.dtypes import (
+    BY_SHORT_NAME,
+    UNSIGNED,
+    Array,
+    DType,
+    half,
+    int8,
+    int32,
+    is_float,
+    support,
+    uint32,
+)
 from ascendc_skills.npu.enums import Pipe, RoundMode
 from ascendc_skills.npu.findings import Fault, NotModelled
 from ascendc_skills.npu.instruction import Instruction
@@ -151,6 +162,35 @@ def cast(core: Core, dst: LocalTensor, src: LocalTensor, mode: RoundMode, *form:
 def set_deq_scale(core: Core, scale: float) -> None:
     """The factor of later casts from int32 to half."""
     core.modes.deq_scale = half.type(scale)
+
+
+def _nibbles(
+    core: Core, dst: LocalTensor, src: LocalTensor, mode: RoundMode, extent: tuple[Any, ...]
+) -> Instruction | None:
+    """Works on pairs: a byte of two int4 on one side, and two halves as one uint32 on the other."""
+    count, mask, repeats, params = Extent(*extent)
+    if (count or 0) % 2 or (mask ^ mask >> 1) & int("01" * 64, 2):
+        raise Fault("bad-parameter", "a Cast with int4b_t takes its elements in pairs")
+    if half not in (dst.dtype, src.dtype):
+        raise NotModelled("Cast between int4b_t and any type but half")
+
+    def pack(pairs: Array) -> Array:
+        nibbles = convert(np.ascontiguousarray(pairs)[..., None].view(half), int8, RoundMode(mode)).clip(-8, 7)
+        return nibbles[..., 0] & 15 | nibbles[..., 1] << 4
+
+    def unpack(pairs: Array) -> Array:
+        signed = pairs.view(int8)
+        return np.stack([signed << 4 >> 4, signed >> 4], -1).astype(half).view(uint32)[..., 0]
+
+    extent = count and count // 2, int(f"{mask:0128b}"[::2], 2), repeats, params
+    tensors = [tensor.reinterpret_cast(uint32) if tensor.dtype == half else tensor for tensor in (dst, src)]
+    return _converting(core, "Cast", extent, pack if src.dtype == half else unpack, mode, *tensors)
+
+
+@api
+def cast_int4(core: Core, dst: LocalTensor, src: LocalTensor, mode: RoundMode, *form: Any) -> None:
+    """Between half and `int4b_t`, which is given as a uint8 tensor. The low four bits of a byte come first."""
+    issue_prepared(core, _nibbles, dst, src, mode, extent_of(core, form), scalars=())
 
 
 def _truncate(

@@ -80,7 +80,7 @@ fma = _define("Fma", lambda a, b, c: a * b + c, 3, "CONFIGURED", "", _FLOATS)
 clamp_min = _define("ClampMin", _np.maximum, 2, "CLAMP", _FLOATS)
 clamp_max = _define("ClampMax", _np.minimum, 2, "CLAMP", _FLOATS)
 clamp = _define("Clamp", lambda x, low, high: _np.minimum(_np.maximum(x, low), high), 3, "", "", _NUMBERS)
-where_ = _define("Where", lambda a, b, condition: _np.where(condition, a, b), 3, "", "", f"{_NUMBERS} bool")
+where = _define("Where", lambda a, b, condition: _np.where(condition, a, b), 3, "", "", f"{_NUMBERS} bool")
 
 xor = _define("Xor", _np.bitwise_xor, 2, "PLAIN", "i16 u16")
 bitwise_not = _define("BitwiseNot", _np.invert, 1, "CONFIGURED", "", _INTEGERS)

@@ -73,7 +73,7 @@ def _reduce(
         values = read.load()
         written.store(function(values.astype(np.float64) if is_float(src.dtype) else values, axis))
         if not defined:
-            written.set_undefined(read.undefined().any(axis))
+            written.set_undefined(np.asarray(read.undefined().any(axis)))
         if spoils:
             read.set_undefined(np.array(True))
 

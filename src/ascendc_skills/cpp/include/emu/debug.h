@@ -47,6 +47,17 @@ void DumpAccChkPoint(const Tensor& tensor, uint32_t label, uint32_t first, uint3
 
 } // namespace AscendC
 
+#define EMU_DUMP(name, tensor)                                              \
+    template <typename T>                                                   \
+    void name(const T* address, uint32_t label, uint32_t count, EMU_AT)     \
+    {                                                                       \
+        AscendC::DumpTensor(tensor, label, count, at);                      \
+    }
+EMU_DUMP(asc_dump_gm, AscendC::GlobalTensor<T>({address, 0}, count))
+EMU_DUMP(asc_dump_ubuf, emu::OnChip<T>{address})
+EMU_DUMP(asc_dump_l1buf, emu::OnChip<T>{address})
+EMU_DUMP(asc_dump_cbuf, emu::OnChip<T>{address})
+
 #define ascendc_assert(condition, ...) ((condition) ? void() : ::AscendC::fail_(#condition, ##__VA_ARGS__))
 #undef assert
 #define assert ascendc_assert

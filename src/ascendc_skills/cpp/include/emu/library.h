@@ -95,7 +95,7 @@ void Clamp(EMU_IN dst, EMU_IN src, const Low& low, const High& high, const uint3
 template <typename T, typename A, typename B, typename U>
 void Where(EMU_IN dst, const A& a, const B& b, const LocalTensor<U>& condition, const uint32_t count, EMU_AT)
 {
-    emu::tell(at, "where_", dst, a, b, condition, count);
+    emu::tell(at, "where", dst, a, b, condition, count);
 }
 #endif
 

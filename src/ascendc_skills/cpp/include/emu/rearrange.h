@@ -48,11 +48,7 @@ void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)
 template <typename T>
 void TransDataTo5HD(uint64_t dst[16], uint64_t src[16], const TransDataTo5HDParams& params, EMU_AT)
 {
-    struct Address {
-        uint64_t value;
-        void pack_() const { emu::putPointer(reinterpret_cast<void*>(value), emu::type<T>().name); }
-    };
-    using List = Address[16];
+    using List = emu::OnChip<T>[16];
     emu::tell(at, "trans_data_to_5hd", *reinterpret_cast<List*>(dst), *reinterpret_cast<List*>(src), params);
 }
 template <typename T>

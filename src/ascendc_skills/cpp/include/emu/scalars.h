@@ -92,3 +92,9 @@ struct NumericLimits {
 };
 
 } // namespace AscendC
+
+// The compiler's own. The empty pack lets any other min or max win.
+template <typename T, typename U, typename... None>
+constexpr std::common_type_t<T, U> min(T a, U b, None...) { return a < b ? a : b; }
+template <typename T, typename U, typename... None>
+constexpr std::common_type_t<T, U> max(T a, U b, None...) { return a > b ? a : b; }

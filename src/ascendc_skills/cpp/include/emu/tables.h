@@ -231,7 +231,7 @@ struct SliceInfo {
     uint32_t startIndex = uint32_t(0);
     uint32_t endIndex = uint32_t(31);
     uint32_t stride = uint32_t(0);
-    uint32_t burstLen = uint32_t(1);
+    uint32_t burstLen = uint32_t(32);
     uint32_t shapeValue = uint32_t(0);
     constexpr SliceInfo() {}
     constexpr SliceInfo(uint32_t startIndex, uint32_t endIndex, uint32_t stride, uint32_t burstLen, uint32_t shapeValue)

@@ -21,7 +21,7 @@ public:
 
     LocalTensor operator[](const uint32_t offset) const
     {
-        LocalTensor moved({where_.buffer, where_.address + offset * int64_t{sizeof(T)}, where_.end});
+        LocalTensor moved({where_.buffer, where_.address + offset * bits / 8, where_.end});
         moved.size_ = size_ < 0 ? size_ : size_ - offset;
         return moved;
     }
@@ -73,6 +73,7 @@ public:
     void pack_() const { emu::putLocal(where_, emu::type<T>().name); }
 
 private:
+    static constexpr int64_t bits = std::is_same_v<T, int4b_t> ? 4 : 8 * sizeof(T);
     emu::Local where_;
     int64_t size_ = -1; // what GetSize says, if not the rest of the buffer
 };

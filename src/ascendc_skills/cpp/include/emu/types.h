@@ -81,6 +81,14 @@ private:
     }
 };
 
+// An address from LocalTensor::GetPhyAddr.
+template <typename T>
+struct OnChip {
+    const T* address;
+    OnChip operator[](uint32_t index) const { return {address + index}; }
+    void pack_() const { putPointer(address, type<T>().name); }
+};
+
 template <typename T>
 struct List {
     const T* items;
@@ -116,6 +124,7 @@ inline const int64_t& block_num = emu::self.blocks;
 
 namespace AscendC {
 
+struct int4b_t {}; // two to a byte; only Cast takes it
 using TEventID = int8_t;
 constexpr int32_t AIC = 1, AIV = 2;
 constexpr uint16_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, BLOCK_CUBE = 16, MAX_REPEAT_TIMES = 255;
