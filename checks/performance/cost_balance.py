@@ -9,6 +9,7 @@ import numpy as np
 
 from ascendc_skills import npu as ac
 from ascendc_skills.checking import Case, Check, Mistake, Output, layout, sweep
+from ascendc_skills.checking.gain import gain_claims, variant
 from ascendc_skills.npu import Pipe, TPosition
 
 MAX_CORES = 64
@@ -135,6 +136,12 @@ def busiest_core() -> str:
     return "\n".join(f"{name:<8}" + "".join(f"{cell:>15}" for cell in cells) for name, *cells in rows)
 
 
+def rivals(chip: ac.Chip, rng: np.random.Generator) -> dict[str, Case]:
+    by_count = variant(__file__, {"costs_of(sizes, tile), cores)\n": "[1] * items, cores)\n"})
+    shape = 24, 4, 2048, "rising"
+    return {"equal counts": by_count(chip, rng, *shape), "by cost": case(chip, rng, *shape)}
+
+
 SCALAR_STORE = """ac.pipe_barrier(Pipe.ALL)
         sums_gm.set_value(item, total.get_value(0))
         ac.data_cache_clean_and_invalid(sums_gm[item:], ac.CacheLine.SINGLE_CACHE_LINE)
@@ -144,7 +151,7 @@ check = Check(
     sweep(items=[0, 1, 2, 3, 4, 10], cores=[3], tile=[16], lengths=["rising", "edges"])
     + sweep(items=[7], cores=[1, 4], tile=[72], lengths=["edges", "one-giant"]),
     full=sweep(items=[1000], cores=[48], tile=[256], lengths=["rising", "one-giant"]),
-    claims=[busiest_core],
+    claims=[busiest_core, *gain_claims(rivals, at_least=1.15, chips=[2201])],
     mistakes=[
         Mistake("leftover-dropped", "undefined-result", {"[*first, len(costs)]": "[*first, first[-1]]"}),
         Mistake(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ascendc_skills.errors import InputError
 from ascendc_skills.library.catalog import Catalog
 from ascendc_skills.library.document import Document, Fence
-from ascendc_skills.library.files import FileError, Problem, exists, is_inside, join, read_verbatim
+from ascendc_skills.library.files import FileError, Problem, exists, is_inside, join, read_text, read_verbatim
 from ascendc_skills.library.regions import SourceFile
 from ascendc_skills.library.route_table import route_table
 
@@ -110,7 +110,7 @@ class Generator:
         content = self._output(page, line, command)
         if not content or not content[0].startswith("<svg"):
             raise FileError(page, line, "the command prints no SVG")
-        if not exists(path) or read_verbatim(path).splitlines() != content:
+        if not exists(path) or read_text(path).splitlines() != content:
             yield Stale(line, line, content, f"{link} differs from what the command draws", file=path)
 
     def _source(self, page: Path, line: int, source: str) -> list[str]:

@@ -15,10 +15,10 @@ _INK, _LOST = "#76808d", "#e5534b"
 _NARROWEST = 2.5  # pixels; narrower bars that touch are drawn as one
 _LOOKS = {
     Pipe.MTE2: ("copy-in", "#3b8eea"),
-    Pipe.MTE1: ("load", "#1fa8b8"),
+    Pipe.MTE1: ("load", "#7fa32e"),
     Pipe.M: ("cube", "#d9822b"),
     Pipe.FIX: ("fixpipe", "#c769b0"),
-    Pipe.V: ("vector", "#2fa866"),
+    Pipe.V: ("vector", "#22b09a"),
     Pipe.MTE3: ("copy-out", "#9a75e6"),
     Pipe.S: ("scalar", "#b89a1f"),
 }

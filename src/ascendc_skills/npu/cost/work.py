@@ -20,6 +20,7 @@ from ascendc_skills.npu.reg.function import RegOp
 from ascendc_skills.npu.reg.registers import RegTensor
 
 _BY_ELEMENT = ("Gather", "Scatter", "GatherMask")  # their addresses follow no blocks, so their banks are not modelled
+_STRIDED = 2.0  # cycles to load or store a register block by block
 _MOST_IN_FLIGHT = 4  # loads and stores of a vector function that are taken to meet at the banks
 
 
@@ -109,6 +110,8 @@ def _vector(chip: Chip, name: str, item: int, reads: tuple[_Placed, ...], writes
     # Masks and the results of reductions take less than a block in a repeat, and hardly load the banks.
     least = min(BLOCK * repeats, widest.size)
     sides = [[_rows(lo, each, repeats) for lo, each in side if each.size >= least] for side in (reads, writes)]
+    if chip.register_based and any(_operand(rows).block_stride > 1 for side in sides for rows in side):
+        pace = max(pace, _STRIDED)
     cycles, conflict = _at_the_banks(chip, *sides, pace=pace)
     return Work(cycles, start, conflict=conflict)
 
@@ -181,7 +184,7 @@ def _vector_function(chip: Chip, ops: Sequence[Op]) -> Work:
         span, use = op.uses[0]
         match op.detail:
             case ("blocks", int(stride)):
-                pace = 2.0
+                pace = _STRIDED
             case _:
                 pace, stride = _pace(chip, op.name, 4), int(span.pattern.size > BLOCK)
         busy["load" if use is READ else "store"] += pace
