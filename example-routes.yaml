@@ -19,3 +19,5 @@ routes:
         - skills/ascendc-paradigms/assets/row_softmax
     ArgReduce:
       ascendc: [skills/ascendc-paradigms/assets/arg_reduce]
+    Contraction:
+      ascendc: [skills/ascendc-matmul-fusion/assets]

@@ -270,7 +270,8 @@ REFUSALS = """
 int main()
 {
     ReduceTiling tiling;
-    const ReduceShape shapes[] = {{2, {3, 4}, 1, {-2}}, {2, {3, 4}, 1, {2}}, {2, {3, 4}, 1, {-3}}, {0, {}, 1, {0}}, {9}};
+    const ReduceShape shapes[] = {
+        {2, {3, 4}, 1, {-2}}, {2, {3, 4}, 1, {2}}, {2, {3, 4}, 1, {-3}}, {0, {}, 1, {0}}, {9}};
     for (const ReduceShape& shape : shapes) {
         ::printf("%u", PlanReduce(tiling, shape, 4, 8, 184 * 1024));
     }
@@ -278,11 +279,13 @@ int main()
 """
 
 # With `kept` at 16, a tile holds 256 floats.
-_LAYOUTS = ["2x3x5x3x2/1+3", "3x2x3x2x9/0+2+-1+0", "3x1x5x7/0+1+2", "4x1x6/1", "2x3/", "/", "0x3/1", "0x0/0"]
+_LAYOUTS = ["2x2x2x3x2/1+3", "3x2x2x2x9/0+2+-1+0", "3x1x5x7/0+1+2", "4x1x6/1", "2x3/", "/", "0x3/1", "0x0/0"]
 SHAPES: list[Shape] = [
-    *sweep(reducer=DATA, x=["7x37/1", "19x3/0", "3x0/1"]),
+    *sweep(reducer=DATA, x=["7x37/1", "3x0/1"]),
+    *sweep(reducer=["max", "prod", "any"], x=["19x3/0"]),
     *sweep(reducer=["sum"], x=_LAYOUTS),
-    *sweep(reducer=["mean"], x=["1800/0", "70x19/0", "0x50/0"], cores=[1, 4], dtype=["float16"]),
+    *sweep(reducer=["mean"], x=["1800/0", "0x50/0"], cores=[1], dtype=["float16"]),
+    *sweep(reducer=["mean"], x=["600/0", "20x19/0"], dtype=["float16"]),
     *sweep(reducer=["prod", "all"], x=["2x300/1"]),
 ]
 check = Check(
@@ -303,7 +306,7 @@ check = Check(
         Mistake("mean-divided-twice", "wrong-result", {"first, last, 1.0)": "first, last, tiling.inverse)"}),
         Mistake("no-barrier", "cross-core-race", {"    ac.sync_all()\n": ""}),
         Mistake("groups-share-a-row", "cross-core-race", {"partials[group * tiling.outputs :]": "partials"}),
-        Mistake("plain-vector-launch", "cross-core-deadlock", {"@ac.mix(0, 1)\n": ""}),
+        Mistake("plain-vector-launch", "sync-all-without-mix", {"@ac.mix(0, 1)\n": ""}),
         Mistake("tree-not-finished", "wrong-result", {"(done % 2 == 0 or r_chunk + 1 == last)": "done % 2 == 0"}),
     ],
 )

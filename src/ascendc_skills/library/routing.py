@@ -12,6 +12,7 @@ from ascendc_skills.library.spec import Spec, nearest
 
 _ENTRY = "patterns.md"  # a paradigm's entry page, with generic/ and adapters/LANGUAGE/ beside it
 _CHECKED_LANGUAGE = "ascendc"
+_MATMUL = "Contraction"  # the label whose examples serve every scenario
 
 
 def route(catalog: Catalog, spec: Spec) -> dict[str, Any]:
@@ -33,6 +34,7 @@ def route(catalog: Catalog, spec: Spec) -> dict[str, Any]:
     if steps is not None:
         matmul = choose_fusion(catalog.scenarios, steps)._asdict()
         entries = matmul.pop("pages") + entries
+        labels.append(_MATMUL)
 
     confirmed = spec.language == _CHECKED_LANGUAGE
     if not confirmed:

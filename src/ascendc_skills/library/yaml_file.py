@@ -1,5 +1,6 @@
 """The project's YAML loader: safe, bounded, strict about duplicate keys, and able to give the line of any value."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,13 @@ else:
 MAX_DEPTH = 32
 MAX_VALUES = 100_000  # counted with every alias expanded
 MAX_NUMBER_LENGTH = 100
+# Slips that the parser's own message does not name
+_SLIPS = {
+    r"^ *\t": "is indented with a tab; use spaces",
+    r"^```": "is a Markdown fence; remove it",
+    r"[\u00a0\u3000]": "has a no-break or full-width space; use a plain one",
+    r"^[^:#]*\uff1a": "has a full-width colon; use `: `",
+}
 
 
 class YamlFile:
@@ -35,10 +43,9 @@ class YamlFile:
                 loader.refuse_duplicates(self._node)
                 self.data = loader.construct_document(self._node)
         except yaml.MarkedYAMLError as error:
-            line = first_line + (error.problem_mark.line if error.problem_mark else 0)
-            raise FileError(
-                path, line, f"bad YAML: {', '.join(filter(None, [error.context, error.problem]))}"
-            ) from None
+            index = error.problem_mark.line if error.problem_mark else 0
+            cause = ", ".join(filter(None, [error.context, error.problem]))
+            raise FileError(path, first_line + index, f"bad YAML: {cause}{_hint(text, index, first_line)}") from None
         except yaml.reader.ReaderError as error:
             line = first_line + text.partition(chr(error.character))[0].count("\n")
             raise FileError(path, line, f"bad YAML: the character U+{error.character:04X} is not allowed") from None
@@ -55,6 +62,16 @@ class YamlFile:
                 break
             named, node = entry
         return self._first_line + (named.start_mark.line if named else 0)
+
+
+def _hint(text: str, index: int, first_line: int) -> str:
+    """A likely cause on the line of an error, or on the one above it."""
+    start = max(index - 1, 0)
+    for number, line in enumerate(text.split("\n")[start : index + 1], first_line + start):
+        for pattern, slip in _SLIPS.items():
+            if re.search(pattern, line):
+                return f" (line {number} {slip})"
+    return ""
 
 
 def _entries(node: yaml.Node | None) -> dict[str, tuple[yaml.Node, yaml.Node]]:
