@@ -1,0 +1,54 @@
+"""NDDMA, loop mode, cross-core flags and the register header, as C++ uses them."""
+
+from pathlib import Path
+
+RELAY = Path(__file__).with_name("samples") / "relay.asc"
+VECTOR_FUNCTION = """#include "kernel_operator.h"
+using namespace AscendC::Reg;
+template <typename T, typename Body>
+__simd_vf__ void Run(__ubuf__ T* p, Body body) { RegTensor<T> a; MaskReg m = CreateMask<T>(); body(p, a, m); }
+#define RUN(T, ...) Run((T*)ub.GetPhyAddr(), [](auto* p, auto& a, MaskReg& m) { __VA_ARGS__; });
+__global__ __vector__ void kernel()
+{
+    AscendC::LocalTensor<float> ub(AscendC::TPosition::VECCALC, 0, 64);
+    CALLS
+    ub.GetValue(0);
+    AscendC::PipeBarrier<PIPE_ALL>();
+}
+int main() { kernel<<<1, 0, nullptr>>>(); }
+"""
+
+
+def test_each_cross_core_mode_hands_over_what_nddma_and_loop_mode_wrote(command):
+    reply = command("verify", RELAY, "--chip", 3510, "-DDISTANCE=1")
+    assert reply["findings"] == []
+    expected = [
+        value
+        for start in (16, 8, 8, 8)
+        for column in (start, start + 2)
+        for value in (-1, column, column + 4, -1, column + 1, column + 5, 0, 0)
+    ]
+    assert list(map(int, reply["stdout"].split())) == expected
+
+
+def test_only_mode_0_reaches_another_group(command):
+    reply = command("verify", RELAY, "--chip", 3510, "-DDISTANCE=2")
+    assert [finding["code"] for finding in reply["findings"]] == ["cross-core-race"]
+
+
+def test_a_new_register_holds_nothing_of_an_old_one_at_its_address(command, write):
+    calls = "for (int turn = 0; turn < 2; ++turn) { static bool set; set = !turn; "
+    calls += "RUN(float, if (set) Duplicate(a, 1.0f); StoreAlign(p, a, m)) }"
+    reply = command("verify", write("stale.asc", VECTOR_FUNCTION, {"CALLS": calls}), "--chip", 3510)
+    assert [finding["code"] for finding in reply["findings"]] == ["undefined-scalar-read"]
+
+
+def test_the_header_refuses_what_the_vendors_does(command, write):
+    refused = {
+        "RUN(float, Adds(a, a, 1.0, m))": "wrong scalar type",
+        "RUN(float, LoadAlign(a, (half*)p))": "not the register's element type",
+        "RUN(float, Move<float, MaskMergeMode::ZEROING>(a, a, m))": "only the MERGING mode",
+    }
+    reply = command("verify", write("bad.asc", VECTOR_FUNCTION, {"CALLS": "\n".join(refused)}), "--chip", 3510)
+    assert reply["status"] == 2
+    assert [message for message in refused.values() if message not in reply["error"]] == []
