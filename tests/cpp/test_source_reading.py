@@ -42,7 +42,7 @@ def test_a_launch_keeps_its_parts(name, blocks, arguments, before, after):
 def test_fields_are_told_from_everything_else():
     code = """namespace a { namespace { } typedef struct { int n; } Plain;
         class __attribute__((packed)) B final : public A { public: B() { int local; } static int s; using T = int;
-            int f(int x) const; enum E { X, Y }; struct In { half h; } ; float u = g(1, 2), v[2][N + 1]{}; In in; }; }"""
+            int f(int x) const; enum E { X, Y }; struct In { half h; }; float u = g(1, 2), v[2][N + 1]{}; In in; }; }"""
     assert structs(code) == {
         "a::Plain": [Field("n", "int", "")],
         "a::B::In": [Field("h", "half", "")],

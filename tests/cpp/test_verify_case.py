@@ -126,6 +126,16 @@ def test_a_case_that_does_not_fit_says_why(command, write, edits, said):
     assert (reply["status"], said in reply["error"]) == (2, True), reply
 
 
+def test_template_arguments_that_do_not_fit_are_named(command, write):
+    reply = command("verify", write("twice.asc", CPP), "--case", write("case.py", CASE, {"[x.dtype]": "[4]"}))
+    assert (reply["status"], "`template` does not fit" in reply["error"]) == (2, True)
+
+
+def test_a_launcher_that_the_case_does_not_use_need_not_compile(command, write):
+    path = write("twice.asc", CPP + "void launch(int n) { twice<<<n, nullptr,\n nullptr>>>(); }")
+    assert command("verify", path, "--case", write("case.py", CASE))["verdict"] == "clean"
+
+
 def test_a_kernel_away_from_its_project_needs_the_folder_of_its_struct(command, write):
     argv = ["verify", write("a/b/c/scale.cpp", SCALE), "--case", SCALE_CASE, "--shape", "tile=16"]
     assert "-I" in command(*argv)["error"]

@@ -23,7 +23,7 @@ from ascendc_skills.npu import Chip, Device, DType
 from ascendc_skills.npu.launch import Launch, Options
 from ascendc_skills.npu.limits import Limits
 
-_UNDECLARED = re.compile(r"error: '(TILING_KEY_VAR|(?:ORIG_)?DTYPE_\w+|EmuTiling)' (?:was|has|does) not")
+_UNDECLARED = re.compile(r"'(TILING_KEY_VAR|(?:ORIG_)?DTYPE_\w+|EmuTiling)' (?:was|has|does) not")
 
 
 def _entry(case: Case) -> harness.Entry:
@@ -53,6 +53,20 @@ def _lacks(macro: str) -> InputError:
         return InputError("the kernel tests its tiling key, so the case must give tiling_key")
     tensor = macro.partition("DTYPE_")[2].lower()
     return InputError(f"the kernel uses {macro}; call a tensor of the case {tensor!r}, or define the macro with -D")
+
+
+@contextmanager
+def _blaming_the_case() -> Iterator[None]:
+    """Say what the case lacks, if that is the compiler's first complaint."""
+    try:
+        yield
+    except CompileError as error:
+        first = str(error).partition("error: ")[2].partition("\n")[0]
+        if undeclared := _UNDECLARED.match(first):
+            raise _lacks(undeclared[1]) from None
+        if "emu_entry" in first and "unresolved" in first:
+            raise InputError("the case's `template` does not fit the kernel's template parameters") from None
+        raise
 
 
 class _Variant(NamedTuple):
@@ -105,16 +119,18 @@ class Compiled:
             raise _lacks(macro)
         flags = [*(f"-D{name}={value}" for name, value in variant.macros), *self._flags]
         prelude = harness.PRELUDE + project.prelude(self._path, self._code, self._arch, variant.key, self._folders)
-        ending = partial(harness.write_main, self._entries[variant])
-        with explained():
-            try:
-                with building(
-                    self._path, self._arch, flags, prelude=prelude, ending=ending, strict=self._strict
-                ) as wait:
-                    program = wait()
-            except CompileError as error:
-                undeclared = _UNDECLARED.match(str(error), str(error).find("error: "))
-                raise _lacks(undeclared[1]) if undeclared else error from None
+        entries = self._entries[variant]
+        build = building(
+            self._path,
+            self._arch,
+            flags,
+            prelude=prelude,
+            ending=partial(harness.write_main, entries),
+            strict=self._strict,
+            launches=self._strict or any(entry.is_host for entry in entries),
+        )
+        with explained(), _blaming_the_case(), build as wait:
+            program = wait()
         self._programs[variant] = program
         read_sources(program)
         return program

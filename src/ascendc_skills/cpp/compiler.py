@@ -103,7 +103,7 @@ class _Compiler(ExitStack):
 
         return finish
 
-    def preprocess(self, arch: int, flags: Sequence[str], prelude: str) -> Source:
+    def preprocess(self, arch: int, flags: Sequence[str], prelude: str, launches: bool = True) -> Source:
         first, unit = self.folder / "prelude.h", self.folder / "unit.ii"
         first.write_bytes(os.fsencode(f'#line 1 "<prelude>"\n#include "emu/registry.h"\n{prelude}'))
         parts = self.folder / "parts"  # of kernel_operator.h, which the vendor also offers one by one
@@ -117,7 +117,7 @@ class _Compiler(ExitStack):
                     raise
         if unit.stat().st_size > 8 * MOST_SOURCE:
             raise InputError(f"{self.path} grows past the limit of {8 * MOST_SOURCE >> 20} MB when it is preprocessed")
-        return rewrite(os.fsdecode(unit.read_bytes()).replace(f' "{first}"', ' "<prelude>"'), str(INCLUDE))
+        return rewrite(os.fsdecode(unit.read_bytes()).replace(f' "{first}"', ' "<prelude>"'), str(INCLUDE), launches)
 
     def runtime(self) -> Callable[[], Path]:
         """Start to compile the runtime, unless the user's cache has it. The function gives the object file."""
@@ -161,6 +161,7 @@ def building(
     prelude: str = "",
     ending: Callable[[Source], str] = lambda _: "",
     strict: bool = False,
+    launches: bool = True,
 ) -> Iterator[Callable[[], Program]]:
     """Start to compile, and give a function that waits for the program or raises CompileError.
 
@@ -170,7 +171,7 @@ def building(
     with _Compiler(path) as compiler:
         runtime = compiler.runtime()
         try:
-            source = compiler.preprocess(arch, flags, prelude)
+            source = compiler.preprocess(arch, flags, prelude, launches)
         except CompileError as error:
             yield partial(_raise, error)
             return

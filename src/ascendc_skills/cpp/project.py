@@ -39,7 +39,7 @@ def _host_file(kernel: Path, arch: int, marker: re.Pattern[str], folders: Sequen
 
 def prelude(kernel: Path, code: str, arch: int, key: int | None, folders: Sequence[Path]) -> str:
     """What the registry's build puts before a kernel. `code` is all of the kernel's."""
-    codes = '#include "emu/codes.h"\n' if "<<<" not in code or "ORIG_DTYPE_" in code else ""
+    codes = '#include "emu/codes.h"\n' if "ORIG_DTYPE_" in code or not re.search(r"\bmain\s*\(", code) else ""
     return codes + _tiling_structs(kernel, code, arch, key, folders)
 
 

@@ -43,8 +43,11 @@ class Source:
     files: list[str] = field(default_factory=list)  # the user's
 
 
-def rewrite(preprocessed: str, own_headers: str) -> Source:
-    """`own_headers` is the folder of the headers that need no rewriting, like the system's."""
+def rewrite(preprocessed: str, own_headers: str, launches: bool = True) -> Source:
+    """`own_headers` is the folder of the headers that need no rewriting, like the system's.
+
+    Without `launches`, the file's own are left out, as in a build for the device alone.
+    """
     source, pieces = Source(), []
     markers = list(_MARKER.finditer(preprocessed))
     users: dict[str, None] = {}
@@ -56,7 +59,9 @@ def rewrite(preprocessed: str, own_headers: str) -> Source:
     source.files = list(users)
     source.text = "".join(piece for piece, _ in pieces)
     source.code = "".join(_NOT_CODE.sub(_blank, piece) if is_users else " " * len(piece) for piece, is_users in pieces)
-    edits = [*_declarations(source), *_launches(source)]
+    edits = _declarations(source)
+    for start, end, new in _launches(source):
+        edits.append((start, end, new if launches else "void()" + "\n" * new.count("\n")))
     edits += [(*test.span(1), "") for test in _CORE_TYPE_TEST.finditer(source.code)]  # known only as a core runs
     parts, done = [], 0
     for start, end, new in sorted(edits):

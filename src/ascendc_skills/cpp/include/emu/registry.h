@@ -23,10 +23,19 @@
     const auto* name = &emuCopy_##name.items;
 
 #define BEGIN_TILING_DATA_DEF(name) struct name {
-#define TILING_DATA_FIELD_DEF(type, name) type name = {};
-#define TILING_DATA_FIELD_DEF_ARR(type, count, name) type name[count] = {};
+#define TILING_DATA_FIELD_DEF(type, name)           \
+    type name = {};                                 \
+    void set_##name(type value) { name = value; }   \
+    type get_##name() const { return name; }
+#define TILING_DATA_FIELD_DEF_ARR(type, count, name)                                    \
+    type name[count] = {};                                                              \
+    void set_##name(const type* values) { __builtin_memcpy(name, values, sizeof(name)); } \
+    type* get_##name() { return name; }
 #define TILING_DATA_FIELD_DEF_STRUCT(type, name) type name;
-#define END_TILING_DATA_DEF };
+#define END_TILING_DATA_DEF                                                                                    \
+    size_t GetDataSize() const { return sizeof(*this); }                                                       \
+    void SaveToBuffer(void* to, size_t room) const { __builtin_memcpy(to, this, room < sizeof(*this) ? 0 : sizeof(*this)); } \
+    };
 #define REGISTER_TILING_DATA_CLASS(op, type)
 
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
