@@ -106,8 +106,9 @@ def strides() -> str:
     lines = [f"{'block stride':<12}" + "".join(f"{stride:>5}" for stride in tried)]
     for chip in ac.CHIPS.values():
         for verb in "read", "write":
-            sides = [([Operand(0, stride).blocks(1)], []) for stride in tried]
-            cycles = [int(contend(chip, *side[:: 1 if verb == "read" else -1]).cycles[0]) for side in sides]
+            operands = [[Operand(0, stride).blocks(1)] for stride in tried]
+            found = [contend(chip, each, []) if verb == "read" else contend(chip, [], each) for each in operands]
+            cycles = [int(each.cycles[0]) for each in found]
             one_port = (chip.arch, verb) == (3510, "write")
             assert cycles == [gcd(each, 8) if one_port else max(1, gcd(each, 16) // 2) for each in tried]
             lines.append(f"{chip} {verb:<7}" + "".join(f"{each:>5}" for each in cycles))

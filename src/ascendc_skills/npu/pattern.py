@@ -15,12 +15,13 @@ Window = tuple[Array, Any]
 class Pattern:
     """Runs of `run` bytes, which start on a grid of `counts` and `strides`, or at the listed `starts`."""
 
-    __slots__ = ("counts", "dense", "distinct", "extent", "grain", "run", "size", "starts", "strides")
+    __slots__ = ("counts", "dense", "distinct", "extent", "grain", "repeats", "run", "size", "starts", "strides")
 
     def __init__(
         self, run: int, counts: tuple[int, ...] = (), strides: tuple[int, ...] = (), starts: Array | None = None
     ) -> None:
         self.run, self.counts, self.strides, self.starts = run, counts, strides, starts
+        self.repeats = 0  # of a vector operand whose `starts` run on from one repeat to the next
         self.extent = bits = run
         self.dense = starts is None  # every byte of the extent is touched
         self.distinct = starts is None  # known to touch no byte twice
@@ -69,5 +70,7 @@ def grid(run: int, counts: tuple[int, ...] = (), strides: tuple[int, ...] = ()) 
     return Pattern(run, counts, strides)
 
 
-def listed(run: int, starts: Array) -> Pattern:
-    return Pattern(run, starts=starts)
+def listed(run: int, starts: Array, repeats: int = 0) -> Pattern:
+    pattern = Pattern(run, starts=starts)
+    pattern.repeats = repeats
+    return pattern

@@ -9,12 +9,13 @@ from ascendc_skills.npu.cost.tasks import Edge, Task
 from ascendc_skills.npu.cost.timeline import Timeline
 from ascendc_skills.npu.enums import Pipe
 from ascendc_skills.npu.findings import Finding
-from ascendc_skills.npu.flags import DRAIN
+from ascendc_skills.npu.flags import DRAIN, CrossCoreSet, CrossCoreWait
 from ascendc_skills.npu.sites import Location, locate
 
 LEAST_LOSS = 0.1  # of a line's cycles, for its bank conflicts to be reported
 LEAST_GAIN = 1.15  # for the whole launch, for its waits to be reported
 _MOST_LINES = 3  # of each sort of advice; the costliest come first
+_CROSS_CORE = CrossCoreSet, CrossCoreWait
 _BANK_RULES = {
     "read-read": "blocks that one repeat reads share a bank group",
     "write-write": "blocks that one repeat writes share a bank group",
@@ -58,9 +59,7 @@ def _serialisation(timeline: Timeline) -> Iterator[Finding]:
     """Replay the launch with only the waits that its data needs, and then with two slots where it has one."""
     graph = timeline.graph
     # What another core relies on cannot be told from this one's data, so a core with cross-core flags keeps its waits.
-    alone = [
-        tasks for tasks in graph.cores.values() if not any(flag.cross_core for t in tasks for flag in t.ops[0].flags)
-    ]
+    alone = [tasks for tasks in graph.cores.values() if not any(isinstance(task.ops[0], _CROSS_CORE) for task in tasks)]
     needed = {task: edges for tasks in alone for task, edges in data_waits(tasks, set()).items()}
     freed = Timeline(graph, waits=needed)
     if timeline.cycles >= LEAST_GAIN * freed.cycles:
@@ -122,5 +121,5 @@ def _single_slots(timeline: Timeline, doubled: Timeline, singles: set[Task]) -> 
             f"{core} on {timeline.chip}",
             [("copy", line) for line in dict.fromkeys(locate(task.site) for task in copies.values())],
             f"a slot cannot be refilled until its last reader is done; with two slots each, {_gain(timeline, doubled)}",
-            "give InitBuffer two slots, or alternate between two static tensors; halve the tile if UB is full",
+            "give each tensor two slots, in InitBuffer or as static tensors; halve the tile if UB is full",
         )

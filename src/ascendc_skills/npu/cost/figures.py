@@ -15,21 +15,22 @@ class Published(NamedTuple):
 
 _TRANSCENDENTAL = ("Exp", "Ln", "Log", "Log2", "Log10", "Sqrt", "Div", "Divs", "ExpSub")
 _REDUCTIONS = ("ReduceRepeat", "ReduceSum", "ReduceMax", "ReduceMin")
+_SORTS = dict.fromkeys(("Sort", "Sort32", "MrgSort"), 2)  # published for 2201, and taken for both
 
 PUBLISHED = {
     2201: Published(
         megahertz=1850,
         gm_peak=1.8e12,
-        lanes={**dict.fromkeys(_TRANSCENDENTAL, 32), "Gather": 5},
-        slowdown={**dict.fromkeys(_REDUCTIONS, 7), "MulAddDst": 2, "GatherMask": 2},
+        lanes={**dict.fromkeys(_TRANSCENDENTAL, 32), **_SORTS, "Gather": 5},
+        slowdown={**dict.fromkeys(_REDUCTIONS, 7), "MulAddDst": 2, "GatherMask": 2, "Gatherb": 3},
         float_depth=4,
         into={"L0A": 256, "L0B": 128, "BIAS": 32, "L1": 128},
     ),
     3510: Published(
         megahertz=1650,
         gm_peak=1.6e12,
-        lanes=dict.fromkeys(_TRANSCENDENTAL, 16),
-        slowdown={"Gather": 2, "Scatter": 2, "GatherMask": 5, "Squeeze": 5},
+        lanes=dict.fromkeys(_TRANSCENDENTAL, 16) | _SORTS,
+        slowdown={"Gather": 2, "GatherB": 2, "Gatherb": 2, "Scatter": 2, "GatherMask": 5, "Squeeze": 5},
         float_depth=1,
         into={"L0A": 256, "L0B": 256, "BIAS": 32, "L1": 128, "UB": 128},
     ),
@@ -51,6 +52,7 @@ UNPUBLISHED = {
     "copy_start": Guess(16, "to start a copy"),
     "burst": Guess(1, "for each separate run of bytes in a copy"),
     "vector_start": Guess(22, "to start a vector instruction or a vector function", fitted=True),
+    "library_pass": Guess(8, "for 256 B of a high-level function such as Sigmoid"),
     "cube_start": Guess(20, "to start a Mmad"),
     "issue": Guess(4, "for the scalar unit to issue an op", fitted=True),
     "scalar_access": Guess(11, "for one GetValue or SetValue", fitted=True),

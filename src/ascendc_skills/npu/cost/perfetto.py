@@ -43,7 +43,7 @@ def events(timelines: Mapping[str, Timeline]) -> Iterator[Event]:
                 yield {"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": name}}
         for task, place in places.items():
             if others := [edge.task for edge in task.waits if edge.task.unit is not task.unit and edge.task in places]:
-                sender = max(others, key=lambda other: (timeline.slots[other].end, bool(other.ops[0].flags)))
+                sender = max(others, key=lambda other: (timeline.slots[other].end, not other.works))
                 arrow = {"name": "flag", "cat": "flag", "id": next(arrows)}
                 yield {"ph": "s"} | arrow | places[sender]
                 yield {"ph": "f", "bp": "e"} | arrow | place

@@ -15,11 +15,26 @@ from ascendc_skills.npu.enums import Pipe
 from ascendc_skills.npu.history import READ
 from ascendc_skills.npu.instruction import Op
 from ascendc_skills.npu.memory import Span
+from ascendc_skills.npu.ops.elementwise import ROWS
+from ascendc_skills.npu.ops.library import FUNCTIONS
 from ascendc_skills.npu.pattern import Pattern
 from ascendc_skills.npu.reg.function import RegOp
 from ascendc_skills.npu.reg.registers import RegTensor
 
-_BY_ELEMENT = ("Gather", "Scatter", "GatherMask")  # their addresses follow no blocks, so their banks are not modelled
+# Banks are modelled for the elementwise instructions and these. The others' order of access is not documented.
+_BY_BLOCK = (
+    "Brcb",
+    "Cast",
+    "Compare",
+    "Compares",
+    "Copy",
+    "DataCopy",
+    "Duplicate",
+    "ReduceDataBlock",
+    "ReduceRepeat",
+    "Select",
+)
+_BY_INDEX = ("Reg::Gather", "Reg::GatherB", "Reg::Scatter")
 _STRIDED = 2.0  # cycles to load or store a register block by block
 _MOST_IN_FLIGHT = 4  # loads and stores of a vector function that are taken to meet at the banks
 
@@ -103,8 +118,12 @@ _Placed = tuple[int, Pattern]
 @lru_cache(maxsize=1024)
 def _vector(chip: Chip, name: str, item: int, reads: tuple[_Placed, ...], writes: tuple[_Placed, ...]) -> Work:
     pace, start = _pace(chip, name, item), (("vector_start", 1),)
-    if name in _BY_ELEMENT:
-        return Work(pace * ceil_div(max(pattern.size for _, pattern in (*reads[:1], *writes)), REPEAT), start)
+    if name not in ROWS and name not in _BY_BLOCK:
+        size = max(sum(pattern.size for _, pattern in side) for side in (reads[:1], writes))
+        if name in FUNCTIONS:
+            return Work(0, (*start, ("library_pass", ceil_div(size, REPEAT))))
+        return Work(pace * ceil_div(size, REPEAT), start)
+    writes = writes[:1]  # any other is a work area
     widest = max((pattern for _, pattern in (*reads, *writes)), key=lambda pattern: pattern.size)
     repeats = _repeats(widest)
     # Masks and the results of reductions take less than a block in a repeat, and hardly load the banks.
@@ -152,11 +171,9 @@ def _blocks(lo: int, pattern: Pattern) -> Array:
 def _repeats(pattern: Pattern) -> int:
     if pattern.counts:
         return pattern.counts[0] * ceil_div(prod(pattern.counts[1:]) * pattern.run, REPEAT)
-    if pattern.starts is None:
-        return ceil_div(pattern.size, REPEAT)
-    blocks = _blocks(0, pattern)
-    regular = (n for n in range(BLOCKS, 0, -1) if blocks.size > n and not np.ptp(blocks[n:] - blocks[:-n]))
-    return ceil_div(blocks.size, next(regular, BLOCKS))
+    if pattern.starts is None or pattern.starts.ndim == 1:
+        return pattern.repeats or ceil_div(pattern.size, REPEAT)
+    return len(pattern.starts) * ceil_div(pattern.size // len(pattern.starts), REPEAT)
 
 
 def _rows(lo: int, pattern: Pattern, repeats: int) -> Array:
@@ -188,7 +205,7 @@ def _vector_function(chip: Chip, ops: Sequence[Op]) -> Work:
             case _:
                 pace, stride = _pace(chip, op.name, 4), int(span.pattern.size > BLOCK)
         busy["load" if use is READ else "store"] += pace
-        if op.name.removeprefix("Reg::") not in _BY_ELEMENT:
+        if op.name not in _BY_INDEX:
             loads, stores = turns[-1]
             if (stores and use is READ) or len(loads) + len(stores) == _MOST_IN_FLIGHT:
                 turns.append(([], []))

@@ -225,7 +225,7 @@ class Layout:
             require("the number of repeats", self.repeats, 0, 65535)
             repeat, lane = np.divmod(self.positions(), width)
             patterns = [
-                listed(size, (repeat * step + lane * size // BLOCK * block) * BLOCK + lane * size % BLOCK)
+                listed(size, (repeat * step + lane * size // BLOCK * block) * BLOCK + lane * size % BLOCK, self.repeats)
                 for _, size, block, step in operands
             ]
         if has_dst:
