@@ -34,8 +34,8 @@ __aicore__ inline void BuildTable(TPipe& pipe, const LocalTensor<int32_t>& table
                                   const Axes& strides, int64_t item)
 {
     const Axes row = extents.From(rowFrom), rowStrides = strides.From(rowFrom);
-    const int64_t entries = Product(row) * WORDS<T>;
-    int64_t built = RoundUp(Product(row), PER_BLOCK<T>) * WORDS<T>;
+    const int64_t entries = Volume(row) * WORDS<T>;
+    int64_t built = RoundUp(Volume(row), PER_BLOCK<T>) * WORDS<T>;
     Duplicate(table, 0, built); // the padding gathers element 0
     const TEventID zeroed = pipe.FetchEventID(HardEvent::V_S);
     SetFlag<HardEvent::V_S>(zeroed);

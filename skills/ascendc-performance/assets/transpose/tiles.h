@@ -38,7 +38,7 @@ struct Axes {
     __aicore__ inline Axes From(int first) const { return Axes(at + first, rank - first); }
 };
 
-__aicore__ inline int64_t Product(const Axes& lengths)
+__aicore__ inline int64_t Volume(const Axes& lengths)
 {
     int64_t product = 1;
     for (int i = 0; i < lengths.rank; ++i) {
@@ -150,7 +150,7 @@ struct Loops {
 
     __aicore__ inline Loops(const Axes& extents, int rowFrom, const Axes& gmStrides, const Axes& ubStrides)
     {
-        const int64_t row = Product(extents.From(rowFrom));
+        const int64_t row = Volume(extents.From(rowFrom));
         for (int axis = Least(rowFrom - 3, 0); axis < rowFrom; ++axis) {
             const int64_t size = axis < 0 ? 1 : extents[axis];
             int i = sizes.rank++;
@@ -170,7 +170,7 @@ __aicore__ inline void CopyRows(const GlobalTensor<T>& gm, const LocalTensor<T>&
 {
     constexpr int64_t ITEM = sizeof(T);
     Loops loops(extents, rowFrom, gmStrides, ubStrides);
-    const int64_t row = Product(extents.From(rowFrom));
+    const int64_t row = Volume(extents.From(rowFrom));
 
     // The longest loop becomes the bursts. Their gap is in bytes in GM, and in blocks in UB.
     const int burst = --loops.sizes.rank;
@@ -191,7 +191,7 @@ __aicore__ inline void CopyRows(const GlobalTensor<T>& gm, const LocalTensor<T>&
     SetLoopModePara(mode, DIRECTION);
 #endif
     Axes digits;
-    for (int64_t call = 0, calls = Product(loops.sizes); call < calls; ++call) {
+    for (int64_t call = 0, calls = Volume(loops.sizes); call < calls; ++call) {
         Decode(call, loops.sizes, digits);
         if constexpr (toUb) {
             DataCopyPad(ub[Dot(digits, loops.ub)], gm[Dot(digits, loops.gm)], bursts, DataCopyPadExtParams<T>{});
