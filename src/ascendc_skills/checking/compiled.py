@@ -64,8 +64,10 @@ def _blaming_the_case() -> Iterator[None]:
         first = str(error).partition("error: ")[2].partition("\n")[0]
         if undeclared := _UNDECLARED.match(first):
             raise _lacks(undeclared[1]) from None
-        if "emu_entry" in first and "unresolved" in first:
-            raise InputError("the case's `template` does not fit the kernel's template parameters") from None
+        if "call to 'emu_entry" in first:
+            raise InputError(
+                "the case's `template` does not fit the kernel, or its arguments the host function"
+            ) from None
         raise
 
 

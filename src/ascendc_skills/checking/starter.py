@@ -141,7 +141,8 @@ def _sample(tensor: _Parameter) -> str:
 
 def _template(source: Source, name: str, inputs: Sequence[_Parameter], outputs: Sequence[_Parameter]) -> Iterator[str]:
     """The kernel's template arguments: the first that ASCENDC_TPL_SEL allows, if it is used."""
-    head = re.search(rf"template\s*<([^{{}};]+)>[^{{}};<>]*\b{name.rpartition('::')[2]}\s*\(", source.code)
+    own = rf"__emu_global__[^{{}};<>]*\b{name.rpartition('::')[2]}\s*\("
+    head = re.search(rf"template\s*<([^{{}};]+)>[^{{}};<>]*{own}", source.code)
     if not head:
         return
     choices = next(iter(registry.selections(source)), registry.Selection([], "")).choices

@@ -138,13 +138,14 @@ class _Writer:
         given, taken = len(entry.arguments), len(kernel.parameters if kernel else entry.arguments)
         if given != taken:
             raise InputError(f"{name} takes {taken} arguments, and the case gives {given}")
+        types = [f"A{position}" for position in range(given)]  # counted out, to pick the function from its overloads
         self.lines += [
-            "template <typename R, typename... A>",
-            f"void emu_entry{index}(R (*function)(A...), const emu::Value* next) {{",
+            f"template <{', '.join(f'typename {each}' for each in ('R', *types))}>",
+            f"void emu_entry{index}(R (*function)({', '.join(types)}), const emu::Value* next) {{",
             "uint32_t blocks; emu::read(next, blocks);",
         ]
         for position, argument in enumerate(entry.arguments):
-            self.lines.append(f"typename emu::Nth<{position}, A...>::Type a{position}{{}};")
+            self.lines.append(f"std::decay_t<A{position}> a{position}{{}};")
             if argument.kind in ("struct", "tuple") and kernel and "*" in kernel.parameters[position]:
                 self.lines.append(f"{self._struct(argument)} s{position}{{}};")
                 self.lines += [*self._reads(f"s{position}", argument), f"emu::upload(a{position}, s{position});"]

@@ -38,13 +38,6 @@ inline void useWorkspace(const void* user)
     systemWorkspace = reinterpret_cast<uint8_t*>(reinterpret_cast<size_t>(user) - AscendC::RESERVED_WORKSPACE);
 }
 
-template <size_t index, typename First, typename... Rest>
-struct Nth : Nth<index - 1, Rest...> {};
-template <typename First, typename... Rest>
-struct Nth<0, First, Rest...> {
-    using Type = std::decay_t<First>;
-};
-
 // A struct that the kernel takes through a GM pointer.
 void* uploaded(const void* bytes, size_t size);
 template <typename Pointer, typename T>

@@ -1,0 +1,1 @@
+#include "../kernel_operator_list_tensor_intf.h"
