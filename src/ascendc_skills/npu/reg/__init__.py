@@ -19,7 +19,7 @@ from ascendc_skills.npu.reg.arrange import (
 from ascendc_skills.npu.reg.compute import SpecificMode, add_c, mull, shift_left, shift_right, sub_c
 from ascendc_skills.npu.reg.convert import CastTrait, cast, exp_sub, muls_cast, truncate
 from ascendc_skills.npu.reg.enums import *
-from ascendc_skills.npu.reg.function import declare, local_mem_bar, vf_call
+from ascendc_skills.npu.reg.function import again, declare, local_mem_bar, vf_call
 from ascendc_skills.npu.reg.indexed import gather, gather_b, scatter
 from ascendc_skills.npu.reg.masks import (
     compare,

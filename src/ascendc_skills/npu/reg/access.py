@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ascendc_skills.chips import REPEAT
-from ascendc_skills.npu.dtypes import Array, uint8
+from ascendc_skills.npu.dtypes import Array, DType, uint8
 from ascendc_skills.npu.memory import POISON, Origin
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.pattern import grid
@@ -20,20 +20,21 @@ BYTE_FOR_BYTE = range(REPEAT + 1)
 _LOAD, _STORE = MemType.VEC_LOAD, MemType.VEC_STORE
 
 
-def window(tensor: LocalTensor, size: int) -> tuple[Array, Undefined, int]:
+def window(tensor: LocalTensor, size: int, dtype: DType = uint8) -> tuple[Array, Undefined, int]:
     """`size` bytes from the tensor on, which of them are undefined, and the address where those in it end.
 
     A load has no mask, so it may run past its tensor. Those bytes are undefined, and are no error.
     """
     memory, lo = tensor.buffer.memory, tensor.address
     if (hi := lo + size) <= tensor.end:
-        if memory.undefined is None or memory.undefined.count(0, lo, hi) == size:
-            return memory.data[lo:hi].copy(), False, hi
-        return memory.data[lo:hi].copy(), memory.undefined_bits()[lo:hi] != 0, hi
+        data = np.frombuffer(memory.data[lo:hi].tobytes(), dtype)
+        if memory.undefined is None or memory.undefined.startswith(bytes(size), lo):
+            return data, False, hi
+        return data, memory.undefined_bits()[lo:hi] != 0, hi
     hi = max(lo, tensor.end)
     data, undefined = np.full(size, POISON, uint8), np.ones(size, bool)
     data[: hi - lo], undefined[: hi - lo] = memory.data[lo:hi], memory.undefined_bits()[lo:hi]
-    return data, undefined, hi
+    return data.view(dtype), undefined, hi
 
 
 def fill(
@@ -50,11 +51,11 @@ def fill(
 
 def load_whole(function: VectorFunction, site: Site, tensor: LocalTensor, dst: RegTensor) -> None:
     """Fill a register byte for byte."""
-    data, undefined, hi = window(tensor, dst.lanes * dst.dtype.itemsize)
+    data, undefined, hi = window(tensor, dst.lanes * dst.dtype.itemsize, dst.dtype)
     if type(dst) is not WideRegTensor:
-        touch = Touch(tensor.address, hi, dst.cell, None, BYTE_FOR_BYTE)
-        fill(function, site, tensor, touch, data.view(dst.dtype), undefined)
+        fill(function, site, tensor, Touch(tensor.address, hi, dst.cell, None, BYTE_FOR_BYTE), data, undefined)
         return
+    data = data.view(uint8)
     for half, places in zip(dst.reg, _halves(np.arange(2 * REPEAT)), strict=True):
         touch = Touch(tensor.address, hi, half.cell, None, range(0, 2 * REPEAT + 1, 2))
         fill(function, site, tensor, touch, data[places], undefined is not False and np.asarray(undefined)[places])

@@ -2,23 +2,10 @@
 // Many calls also have the older name that MicroAPI gave them; a macro declares each under both.
 #pragma once
 
+#include "steps.h"
 #include "tensors.h"
 
 namespace emu {
-
-struct VectorScope {
-    At at_;
-    explicit VectorScope(EMU_AT) : at_(at) { tell(at, "enter_vector_function"); }
-    ~VectorScope() { tell(at_, "leave_vector_function"); }
-};
-
-template <typename T>
-struct Pointer {
-    const T* ub;
-    void pack_() const { putPointer(ub, type<T>().name); }
-};
-template <typename T>
-Pointer<T> ub(const T* address) { return {address}; }
 
 template <typename U>
 struct Pair {
@@ -28,8 +15,9 @@ struct Pair {
 
 // 256 B of a register.
 struct Slot {
+    using ByAddress_ = void;
     char byte;
-    void put(char tag, const char* dtype) const { putText(tag, dtype, reinterpret_cast<size_t>(this) & 0xFFFFFFF); }
+    void put(char tag, const char* dtype) const { putText(tag, dtype, reinterpret_cast<size_t>(this)); }
     void pack_() const { put('R', "u32"); }
 };
 
@@ -66,9 +54,9 @@ constexpr uint32_t VECTOR_REG_WIDTH = 256, VECTOR_REG_WIDTH_2XVL = 512;
 
 enum class SpecialPurposeReg { AR };
 template <SpecialPurposeReg>
-void ClearSpr(EMU_AT) { emu::tell(at, "reg.clear_spr"); }
+void ClearSpr(EMU_AT) { emu::step(at, "reg.clear_spr"); }
 template <SpecialPurposeReg>
-int64_t GetSpr(EMU_AT) { return *emu::ask(at, "reg.get_spr"); }
+int64_t GetSpr(EMU_AT) { return emu::flushSteps(), *emu::ask(at, "reg.get_spr"); }
 
 // The algorithms with a negative value keep subnormal numbers.
 #define EMU_ALGO(Name, ...) enum class Name##Algo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE = -1, __VA_ARGS__ };
@@ -91,17 +79,18 @@ inline constexpr RegTrait RegTraitNumOne{1}, RegTraitNumTwo{2};
 template <typename T, const RegTrait& regTrait = RegTraitNumOne>
 struct RegTensor {
     using ActualT = T;
+    using ByAddress_ = void;
     static constexpr RegTrait trait = regTrait;
     static constexpr int REG_NUM = regTrait.REG_NUM;
     emu::Slot reg[REG_NUM];
     RegTensor(EMU_AT)
     {
         for (const emu::Slot& slot : reg) {
-            emu::tell(at, "reg.declare", slot);
+            emu::step(at, "reg.declare", slot);
         }
     }
-    RegTensor(const RegTensor& other, EMU_AT) { emu::tell(at, "reg.move", *this, other); }
-    RegTensor& operator=(const RegTensor& other) { return emu::tell(emu::At(), "reg.move", *this, other), *this; }
+    RegTensor(const RegTensor& other, EMU_AT) { emu::step(at, "reg.move", *this, other); }
+    RegTensor& operator=(const RegTensor& other) { return emu::step(emu::At(), "reg.move", *this, other), *this; }
     void pack_() const
     {
         if constexpr (REG_NUM == 1) {
@@ -113,12 +102,13 @@ struct RegTensor {
 };
 
 struct MaskReg {
+    using ByAddress_ = void;
     emu::Slot slot_;
-    MaskReg(EMU_AT) { emu::tell(at, "reg.declare", *this); }
+    MaskReg(EMU_AT) { emu::step(at, "reg.declare", *this); }
     template <typename... Args> // made by a call
-    MaskReg(emu::At at, const char* name, const Args&... args) { emu::tell(at, name, args..., *this); }
-    MaskReg(const MaskReg& other, EMU_AT) { emu::tell(at, "reg.move", *this, other); }
-    MaskReg& operator=(const MaskReg& other) { return emu::tell(emu::At(), "reg.move", *this, other), *this; }
+    MaskReg(emu::At at, const char* name, const Args&... args) { emu::step(at, name, args..., *this); }
+    MaskReg(const MaskReg& other, EMU_AT) { emu::step(at, "reg.move", *this, other); }
+    MaskReg& operator=(const MaskReg& other) { return emu::step(emu::At(), "reg.move", *this, other), *this; }
     void pack_() const { slot_.put('M', ""); }
 };
 
@@ -164,7 +154,7 @@ EMU_SPECIFIC_MODE(Div, bool precisionMode = false) EMU_SPECIFIC_MODE(Sqrt, bool 
 #define EMU_ZEROING static_assert(mode == MaskMergeMode::ZEROING, "this call has only the ZEROING mode")
 #define EMU_UPDATE static_assert(post == PostLiteral::POST_MODE_UPDATE, "only POST_MODE_UPDATE is supported here")
 // The body of a call whose register type R goes with T.
-#define EMU_CALL(R, ...) EMU_HOLDS(T, R); emu::tell(at, __VA_ARGS__);
+#define EMU_CALL(R, ...) EMU_HOLDS(T, R); emu::step(at, __VA_ARGS__);
 #define EMU_BOTH(Declare, Name, OldName, ...) Declare(Name, ##__VA_ARGS__) Declare(OldName, ##__VA_ARGS__)
 
 // Masks.
@@ -185,17 +175,17 @@ template <EMU_T, int16_t offset, typename R>
 void MaskGenWithRegTensor(MaskReg& dst, R& src, EMU_AT) { EMU_CALL(R, "reg.mask_gen_with_reg_tensor", dst, src, offset) }
 
 #define EMU_MASK_UNARY(Name, name) \
-    inline void Name(MaskReg& dst, MaskReg& src, MaskReg& mask, EMU_AT) { emu::tell(at, name, dst, src, mask); }
+    inline void Name(MaskReg& dst, MaskReg& src, MaskReg& mask, EMU_AT) { emu::step(at, name, dst, src, mask); }
 #define EMU_MASK_BINARY(Name, name) \
-    inline void Name(MaskReg& dst, MaskReg& a, MaskReg& b, MaskReg& mask, EMU_AT) { emu::tell(at, name, dst, a, b, mask); }
+    inline void Name(MaskReg& dst, MaskReg& a, MaskReg& b, MaskReg& mask, EMU_AT) { emu::step(at, name, dst, a, b, mask); }
 #define EMU_MASK_MOVE(Name) \
-    EMU_MASK_UNARY(Name, "reg.move") inline void Name(MaskReg& dst, MaskReg& src, EMU_AT) { emu::tell(at, "reg.move", dst, src); }
+    EMU_MASK_UNARY(Name, "reg.move") inline void Name(MaskReg& dst, MaskReg& src, EMU_AT) { emu::step(at, "reg.move", dst, src); }
 #define EMU_MASK_PACK(Name, name)                     \
     template <HighLowPart part = HighLowPart::LOWEST> \
-    void Name(MaskReg& dst, MaskReg& src, EMU_AT) { emu::tell(at, name, dst, src, part); }
+    void Name(MaskReg& dst, MaskReg& src, EMU_AT) { emu::step(at, name, dst, src, part); }
 #define EMU_MASK_INTERLEAVE(Name, name) \
     template <typename T>               \
-    void Name(MaskReg& low, MaskReg& high, MaskReg& a, MaskReg& b, EMU_AT) { emu::tell(at, name, low, high, a, b, emu::type<T>()); }
+    void Name(MaskReg& low, MaskReg& high, MaskReg& a, MaskReg& b, EMU_AT) { emu::step(at, name, low, high, a, b, emu::type<T>()); }
 EMU_BOTH(EMU_MASK_UNARY, Not, MaskNot, "reg.not_")
 EMU_BOTH(EMU_MASK_BINARY, And, MaskAnd, "reg.and_")
 EMU_BOTH(EMU_MASK_BINARY, Or, MaskOr, "reg.or_")
@@ -212,11 +202,11 @@ EMU_BOTH(EMU_MASK_INTERLEAVE, DeInterleave, MaskDeInterleave, "reg.de_interleave
     EMU_HOLDS(T, R);                                                                                           \
     if constexpr (std::is_pointer_v<decltype(mode)>) {                                                         \
         static_assert(!__builtin_strcmp(mode->of_, #Name), "this mode is another call's");                     \
-        emu::tell(at, name, __VA_ARGS__, *mode);                                                               \
+        emu::step(at, name, __VA_ARGS__, *mode);                                                               \
     } else if constexpr (mode == MaskMergeMode::ZEROING) {                                                     \
-        emu::tell(at, name, __VA_ARGS__);                                                                      \
+        emu::step(at, name, __VA_ARGS__);                                                                      \
     } else {                                                                                                   \
-        emu::tell(at, name, __VA_ARGS__, mode);                                                                \
+        emu::step(at, name, __VA_ARGS__, mode);                                                                \
     }
 #define EMU_REG_UNARY(Name, name)                                    \
     template <EMU_T, auto mode = MaskMergeMode::ZEROING, typename R> \
@@ -353,7 +343,7 @@ EMU_BOTH(EMU_SQUEEZE, Squeeze, GatherMask)
 EMU_BOTH(EMU_UNSQUEEZE, Unsqueeze, PrefixSum)
 
 template <MemType src, MemType dst>
-void LocalMemBar(EMU_AT) { emu::tell(at, "reg.local_mem_bar", src, dst); }
+void LocalMemBar(EMU_AT) { emu::flushSteps(), emu::tell(at, "reg.local_mem_bar", src, dst); }
 
 // Aligned loads and stores: plain, offset by an address register, or with a pointer that advances afterwards.
 #define EMU_REGISTER typename R, typename = typename R::ActualT
@@ -391,14 +381,14 @@ void LocalMemBar(EMU_AT) { emu::tell(at, "reg.local_mem_bar", src, dst); }
 // A mask's pointer advances in bytes.
 #define EMU_MASK_COPY(Name, name, operands, moving, pointer, args, offset)                                      \
     template <typename T, MaskDist dist = MaskDist::DIST_NORM>                                                  \
-    void Name(EMU_LIST operands, EMU_AT) { emu::tell(at, name, EMU_LIST args, dist); }                          \
+    void Name(EMU_LIST operands, EMU_AT) { emu::step(at, name, EMU_LIST args, dist); }                          \
     template <typename T, MaskDist dist = MaskDist::DIST_NORM>                                                  \
-    void Name(EMU_LIST operands, AddrReg by, EMU_AT) { emu::tell(at, name, EMU_LIST offset, dist); }            \
+    void Name(EMU_LIST operands, AddrReg by, EMU_AT) { emu::step(at, name, EMU_LIST offset, dist); }            \
     template <typename T, PostLiteral post, MaskDist dist = MaskDist::DIST_NORM>                                \
     void Name(EMU_LIST moving, int32_t bytes, EMU_AT)                                                           \
     {                                                                                                           \
         EMU_UPDATE;                                                                                             \
-        emu::tell(at, name, EMU_LIST args, dist);                                                               \
+        emu::step(at, name, EMU_LIST args, dist);                                                               \
         pointer = (T*)((const char*)pointer + bytes);                                                           \
     }
 #define EMU_LOAD_ALIGN(Name)                                                                                    \
@@ -426,7 +416,7 @@ EMU_BOTH(EMU_STORE_ALIGN, StoreAlign, DataCopy)
 #define EMU_POST PostLiteral post = PostLiteral::POST_MODE_UPDATE
 #define EMU_LOAD_PRE(Name)                                                                                      \
     template <typename T>                                                                                       \
-    void Name(UnalignReg& ureg, T* src, const AddrReg& by = {}, EMU_AT) { emu::tell(at, "reg.load_un_align_pre", ureg, by.from_(src)); }
+    void Name(UnalignReg& ureg, T* src, const AddrReg& by = {}, EMU_AT) { emu::step(at, "reg.load_un_align_pre", ureg, by.from_(src)); }
 #define EMU_LOAD_UNALIGN(Name)                                                                                  \
     template <typename T, typename R>                                                                           \
     void Name(R& dst, UnalignReg& ureg, T* src, EMU_AT) { EMU_CALL(R, "reg.load_un_align", dst, ureg, emu::ub(src)) } \
@@ -455,11 +445,11 @@ EMU_BOTH(EMU_STORE_ALIGN, StoreAlign, DataCopy)
     template <typename T>                                                                                       \
     void Name(T*& dst, MaskReg& src, UnalignReg& ureg, EMU_AT)                                                  \
     {                                                                                                           \
-        emu::tell(at, "reg.store_mask_un_align", emu::ub(dst), src, ureg), dst += 32 / sizeof(T) / sizeof(T);   \
+        emu::step(at, "reg.store_mask_un_align", emu::ub(dst), src, ureg), dst += 32 / sizeof(T) / sizeof(T);   \
     }
 #define EMU_STORE_POST(Name)                                                                                    \
     template <typename T>                                                                                       \
-    void Name(T* dst, UnalignReg& ureg, EMU_AT) { emu::tell(at, "reg.store_un_align_post", emu::ub(dst), ureg); } \
+    void Name(T* dst, UnalignReg& ureg, EMU_AT) { emu::step(at, "reg.store_un_align_post", emu::ub(dst), ureg); } \
     template <typename T>                                                                                       \
     void Name(T*& dst, UnalignReg& ureg, AddrReg&, EMU_AT) { Name(dst, ureg, at); }                             \
     template <typename T, EMU_POST>                                                                             \
