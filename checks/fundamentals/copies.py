@@ -109,12 +109,17 @@ def _dump_block(x: ac.GmAddr, y: ac.GmAddr, pad: ac.DataCopyPadExtParams) -> Non
 def filler() -> str:
     """What a block of UB holds after five elements are loaded into it."""
     x, lines = np.arange(5, 10, dtype=np.int32), []
-    for left, right, block in [(0, 0, [*x, 5, 5, 5]), (0, 3, [*x, 0, 0, 0]), (1, 0, [0, *x, 0, 0])]:
+    for chips, left, right, block in [
+        ([2201], 0, 0, [*x, 5, 5, 5]),
+        ([3510], 0, 0, [*x, 0, 0, 0]),
+        ([2201, 3510], 0, 3, [*x, 0, 0, 0]),
+        ([2201, 3510], 1, 0, [0, *x, 0, 0]),
+    ]:
         args = {"x": x, "y": Output(np.array(block, np.int32)), "pad": ac.DataCopyPadExtParams(True, left, right, 0)}
-        for chip in ac.CHIPS:
+        for chip in chips:
             outcome = run(Case(kernel=_dump_block, blocks=1, args=args), chip)
             assert not outcome.findings
-        lines.append(f"{x} with {{true, {left}, {right}, 0}} -> {outcome.outputs['y']}")
+        lines.append(f"{x} with {{true, {left}, {right}, 0}} -> {outcome.outputs['y']} on {chips}")
     return "\n".join(lines)
 
 

@@ -109,7 +109,7 @@ check = Check(
         ),
         Mistake("slots-share-a-line", "shared-cache-line", {"LINE = 64 // 4": "LINE = 32 // 4"}),
         Mistake("cached-line-read-again", "stale-cache-read", case=read_twice_case, shape={}),
-        Mistake("plain-vector-launch", "cross-core-deadlock", {"@ac.mix(0, 1)\n": ""}),
+        Mistake("plain-vector-launch", "sync-all-without-mix", {"@ac.mix(0, 1)\n": ""}),
         Mistake("more-blocks-than-cores", "cross-core-deadlock", shape={"length": 8, "cores": 49}, chip=2201),
     ],
 )

@@ -61,7 +61,7 @@ def test_data_copy_pad_into_ub(rng):
     row = -(-(size + (left + right) * item) // 32) * 32
     for burst in range(count if size else 0):
         data = raw[start * item + burst * (size + gm_gap) :][:size]
-        filler = np.array(value, dst.dtype).tobytes() if left or right else data[:item]
+        filler = np.array(value, dst.dtype).tobytes() if left or right or chip == 3510 else data[:item]
         put(want, burst * (row + 32 * ub_gap), (filler * left + data + filler * 64)[:row])
     params, pad = DataCopyExtParams(count, size, gm_gap, ub_gap), DataCopyPadExtParams(True, left, right, value)
     assert copied(lambda a, b: ac.data_copy_pad(a, b[start:], params, pad), True, dst, src, chip) == want
@@ -104,6 +104,16 @@ def test_loop_mode_wraps_a_copy_in_two_loops(rng):
         ac.reset_loop_mode_para(direction)
 
     assert copied(copy, inward, dst, src, 3510) == want
+
+
+def test_compact_mode_pads_the_end_of_each_turn_of_a_loop():
+    def copy(dst, src):
+        ac.set_loop_mode_para(ac.LoopModeParams(2, 1, 6, 64, 0, 0), DataCopyMVType.OUT_TO_UB)
+        ac.data_copy_pad(dst, src, DataCopyExtParams(2, 3), DataCopyPadExtParams(True, 0, 0, 9), PaddingMode.Compact)
+        ac.reset_loop_mode_para(DataCopyMVType.OUT_TO_UB)
+
+    got = copied(copy, True, np.zeros(96, np.uint8), np.arange(32, dtype=np.uint8), 3510)
+    assert list(got) == [*range(6), *[9] * 26, *[0] * 32, *range(6, 12), *[9] * 26]
 
 
 def test_set_pad_value_and_the_bits_of_the_short_parameters():

@@ -281,7 +281,8 @@ def test_a_finding_and_its_repair(code, chip):
 def test_every_code_of_the_emulator_has_a_kernel():
     of_checks = {code for code, (kind, _) in CODES.items() if kind == "wrong-result"}
     of_verify = {"timeout", "resource-limit", "bank-conflict", "needless-serialisation"}
-    assert set(KERNELS) == set(CODES) - of_checks - of_verify
+    of_launches = {"sync-all-without-mix"}  # these kernels all run in a mix launch
+    assert set(KERNELS) == set(CODES) - of_checks - of_verify - of_launches
 
 
 def test_a_cause_is_reported_once_and_its_repeats_are_counted():

@@ -276,7 +276,8 @@ def test_a_cross_core_counter_holds_fifteen(sets, expected, reverse):
 def test_sync_all_needs_a_mixed_launch_that_fits_the_chip():
     linked = ac.mix(0, 1)(lambda: ac.sync_all())
     assert [on_gm(linked, blocks=blocks)[0] for blocks in (48, 49)] == [[], HANG]
-    assert on_gm(lambda: ac.sync_all(), blocks=2) == (HANG,)
+    assert on_gm(lambda: ac.sync_all(), blocks=2) == (["sync-all-without-mix"],)
+    assert on_gm(lambda: ac.cross_core_set_flag(0, ac.Pipe.MTE3, 0), blocks=2) == (HANG,)
 
 
 @pytest.mark.parametrize(("arriving", "expected"), [(2, []), (1, HANG)])

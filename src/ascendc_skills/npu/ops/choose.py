@@ -177,7 +177,7 @@ def select(core: Core, dst: LocalTensor, bits: LocalTensor, src0: Any, src1: Any
 def compare_mask_register(core: Core) -> LocalTensor:
     """What `Compare` writes and `Select` reads when they are given no tensor of bits."""
     if core.modes.compare_mask is None:
-        buffer = Memory("UB", np.empty(BLOCK, uint8)).buffer(0, BLOCK, None, "the compare mask register")
+        buffer = Memory("UB", np.zeros(BLOCK, uint8), defined=True).buffer(0, BLOCK, None, "the compare mask register")
         core.modes.compare_mask = LocalTensor.at(buffer, 0, BLOCK, uint8)
     register: LocalTensor = core.modes.compare_mask
     return register

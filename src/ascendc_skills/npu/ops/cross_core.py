@@ -5,7 +5,7 @@ from typing import cast
 
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.enums import Pipe
-from ascendc_skills.npu.findings import CODES, Fault, require
+from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.flags import DRAIN, CrossCoreFlag, CrossCoreSet, CrossCoreWait, Meeting
 from ascendc_skills.npu.ops.sync import has_pipe
 from ascendc_skills.npu.ops.tensors import GlobalTensor, LocalTensor
@@ -127,7 +127,7 @@ def sync_all(core: Core, is_aiv_only: bool = True) -> None:
     """`SyncAll<is_aiv_only>()`. By default the cube cores take no part in the vector cores' barrier."""
     if is_aiv_only and core.is_cube and core.chip.register_based:
         return
-    if is_aiv_only and not core.launch.mix.linked and "sync-all-without-mix" in CODES:
+    if is_aiv_only and not core.launch.mix.linked:
         core.report(
             "sync-all-without-mix",
             "SyncAll is called in a plain vector-only launch",

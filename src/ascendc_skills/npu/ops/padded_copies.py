@@ -73,10 +73,9 @@ def data_copy_pad(
         issue_copy(core, "DataCopyPad", pipe, rows, data)
         return
     if compact:  # the bursts lie back to back, and only the end is padded
-        body, rows = (
-            rows,
-            dst.span(grid(align_up(rows.pattern.extent)), dtype=rows.dtype) if rows.pattern.dense else rows,
-        )
+        body, loops = rows, rows.pattern
+        padded = grid(align_up(params[0] * params[1]), loops.counts[:-1], loops.strides[:-1])
+        rows = dst.span(padded, dtype=rows.dtype)
     else:
         body = Span(
             rows.buffer,
@@ -92,7 +91,8 @@ def _filler(core: Core, pad: DataCopyPadExtParams | DataCopyPadParams, dtype: DT
     """What padding holds: the bytes of a value, "first" for the burst's first element, or "undefined"."""
     if not pad.is_pad and core.modes.pad_value is not None:
         return bytes(as_scalar(core.modes.pad_value, dtype).tobytes())
-    if not (pad.left_padding or pad.right_padding):
+    # The reference gives "first" on every chip, but the vendor's examples for 3510 expect the value.
+    if not (pad.left_padding or pad.right_padding or (pad.is_pad and core.chip.register_based)):
         return "first"
     if not pad.is_pad:
         return "undefined"
@@ -108,7 +108,7 @@ def _pad(rows: Span, body: Span, data: Span, dtype: DType, filler: bytes | str) 
 
     def per_row(items: Array, as_type: DType) -> Array:
         items = np.ascontiguousarray(items).view(as_type)
-        return items if rows.pattern.counts == data.pattern.counts else items.reshape(-1)[:1]
+        return items if rows.pattern.counts == data.pattern.counts else items[..., 0, :]
 
     def effect(_: None, defined: bool) -> None:
         if not defined:
