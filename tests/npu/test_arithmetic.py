@@ -37,6 +37,7 @@ MODELS = {
     "LeakyRelu": (ac.leaky_relu, lambda _, x, slope: x if x > 0 else x * slope),
     "ShiftLeft": (ac.shift_left, lambda _, x, n: x << n),
     "ShiftRight": (ac.shift_right, lambda _, x, n: x >> n),
+    "ShiftRight rounding": (ac.shift_right_rounding, lambda _, x, n: math.floor(x / 2**n + 0.5)),
     "Axpy": (ac.axpy, lambda dst, x, a: a * x + dst),
 }
 WITH_SCALAR_FORM = {

@@ -43,6 +43,8 @@ MODELS = {
     "Clamp": lambda x, low, high: min(max(x, low), high),
     "Where": lambda a, b, condition: a if condition else b,
     "Xor": operator.xor,
+    "ShiftLeft by tensor": operator.lshift,
+    "ShiftRight by tensor": operator.rshift,
     "BitwiseNot": operator.invert,
     "BitwiseAnd": operator.and_,
     "BitwiseOr": operator.or_,
@@ -57,11 +59,13 @@ MODELS = {
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_every_function_inside_its_domain(name):
     rng, model = np.random.default_rng(0), MODELS.get(name) or getattr(math, name.lower())
-    dtype = ac.int16 if "Bitwise" in name or name == "Xor" else ac.float32
+    dtype = ac.int16 if name.startswith(("Bitwise", "Xor", "Shift")) else ac.float32
     sources = [numbers(rng, dtype, 128, -3, 3) for _ in range(FUNCTIONS[name].operands)]
     if name.startswith("Is"):
         sources[0][:3] = np.nan, np.inf, -np.inf
-    got = clean(on_ub(lambda *t: CALLS[name.lower()](*t, 120), np.full(128, 7, dtype), *sources, chip=3510))
+    got = clean(
+        on_ub(lambda *t: CALLS[name.lower().replace(" ", "")](*t, 120), np.full(128, 7, dtype), *sources, chip=3510)
+    )
     compared = 0
     for value, *operands in zip(got[:120], *[source.tolist() for source in sources], strict=False):
         try:

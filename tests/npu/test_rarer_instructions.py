@@ -60,6 +60,12 @@ def test_the_sum_register_holds_the_last_sum():
     same(clean(on_ub(body, np.arange(24, dtype=np.float32))), [28] * 24)
 
 
+@pytest.mark.parametrize(("dtype", "found"), [(ac.int32, []), (ac.float32, ["undefined-result"])])
+@pytest.mark.parametrize("clear", [lambda dst, x: ac.sub(dst, x, x, 8), lambda dst, x: ac.muls(dst, x, 0, 8)])
+def test_arithmetic_clears_undefined_integers_but_not_floats(dtype, found, clear):
+    assert on_ub(lambda dst: clear(dst, ub(dtype, 8, 1024)), np.ones(8, dtype))[0] == found
+
+
 def test_arithmetic_that_converts():
     a, b = np.float16([100, -3, 1.25, 2]), np.float16([100, 1, 1.25, 0.5])
     expected = {ac.add_relu_cast: [127, 0, 2, 2], ac.sub_relu_cast: [0, 0, 0, 2], ac.mul_cast: [127, -3, 2, 1]}

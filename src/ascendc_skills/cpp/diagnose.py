@@ -35,6 +35,8 @@ def _gaps(message: str) -> Iterator[NotModelled | None]:
             name = (unknown["name"] or unknown["other"]).removeprefix("AscendC::")
             names = [f"{scope}::{name}" for scope in re.findall(r"(?:of|namespace|in) '(?:\w+ |\w+::)*(\w+)[':]", text)]
             names += [name]
+        elif "ambiguous" in text:
+            names = []
         else:  # an unknown template is reported as a syntax error, and a missing overload as a failed call
             names = re.findall(r"(?<![\w.>])(?:Std::)?\w+(?=\s*[<(:]|\s+\w)", code.partition("//")[0])
         stated = text.partition("not modelled: ")[2].strip("'\"")

@@ -62,7 +62,8 @@ def _rows(macro: str, prefix: str, module: ModuleType, rows: dict[str, elementwi
     for name, row in rows.items():
         form = "WITH_SCALAR" if row.scalar else "UNARY" if row.sources == 1 else "BINARY"
         kind = "REG_" if prefix else "WIDENING_" * row.widens + "FLEXIBLE_" * row.flexible
-        yield f'    EMU_{kind}{form}({name}, "{prefix}{calls[name.lower()]}") \\'
+        if " " not in name:  # a second form of another row is declared by hand
+            yield f'    EMU_{kind}{form}({name}, "{prefix}{calls[name.lower()]}") \\'
     yield ""
 
 

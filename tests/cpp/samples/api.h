@@ -73,6 +73,9 @@ inline void on3510(Floats x, Floats a, Floats b)
     assert(b(2) == 4);
     Clamp(a, x, 2.0f, b, 64);
     assert(a(1) == 2 && a(4) == 2);
+    Compares(b[64].ReinterpretCast<uint8_t>(), 3.0f, x, CMPMODE::LT, int64_t{64});
+    Select(a, b[64].ReinterpretCast<uint8_t>(), x, b, SELMODE::VSEL_TENSOR_TENSOR_MODE, int64_t{64});
+    assert(a(2) == 4 && a(5) == 5);
 #endif
 }
 
@@ -97,4 +100,5 @@ inline void useTheApi(Floats x, Floats spare)
     assert(queue.GetTensorCountInQue() == 1 && !queue.HasIdleBuffer());
     queue.DeQue(tile), queue.FreeTensor(tile);
     assert((PopStackBuffer<float, TPosition::LCM>(rest)) && tile.GetSize() == 16);
+    TPipe unused; // the kernel's own must still be closed
 }

@@ -69,6 +69,9 @@ ors = _define("Ors", _np.bitwise_or, 1, "", f"i16 u16 {_WIDE}", **_FLEXIBLE)
 leaky_relu = _define("LeakyRelu", _leak, 1, _FLOATS, scalar=True)
 shift_left = _define("ShiftLeft", _np.left_shift, 1, "i16 u16 i32 u32", f"i8 u8 {_WIDE}", scalar=True)
 shift_right = _define("ShiftRight", _np.right_shift, 1, "i16 u16 i32 u32", f"i8 u8 {_WIDE}", scalar=True)
+shift_right_rounding = _define(
+    "ShiftRight rounding", lambda x, n: (x >> n) + (x >> n - 1 & 1) * bool(n), 1, "i16 i32", scalar=True
+)
 axpy = _define(
     "Axpy", lambda x, dst, a: x * a + dst, 1, _FLOATS, f"bf16 {_WIDE}", scalar=True, reads_dst=True, widens=True
 )

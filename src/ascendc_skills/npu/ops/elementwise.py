@@ -56,6 +56,18 @@ def lane_effect(function: Callable[..., Any], dst: Span, reads: Sequence[Span]) 
     return effect
 
 
+def _zeroing(name: str, effect: Effect, dst: Span, reads: Sequence[Span]) -> Effect:
+    """On integers, x - x and x * 0 are 0 whatever x holds, and kernels clear memory so."""
+
+    def zeroing(scalars: tuple[Any, ...], defined: bool) -> None:
+        if not defined and (reads[0] is reads[1] if name == "Sub" else not scalars[0]):
+            dst.define()
+            defined = True
+        effect(scalars, defined)
+
+    return zeroing if name in ("Sub", "Muls", "Ands") and dst.dtype.kind in "iu" else effect
+
+
 def _build(core: Core, row: Row, extent: tuple[Any, ...], *tensors: LocalTensor) -> Instruction | None:
     dst, function = tensors[0], row.function
     require_dtype(core, row.name, dst.dtype, row.types)
@@ -73,7 +85,8 @@ def _build(core: Core, row: Row, extent: tuple[Any, ...], *tensors: LocalTensor)
     reads += [written] * row.reads_dst
     chained = [layout.reads_own_output(row.name, written, span) for span in reads]
     if not any(chained):
-        return Instruction(row.name, Pipe.V, (written,), reads, lane_effect(function, written, reads))
+        effect = _zeroing(row.name, lane_effect(function, written, reads), written, reads)
+        return Instruction(row.name, Pipe.V, (written,), reads, effect)
     strides = Extent(*extent).params or (8,)
     accumulates = (
         row.name in _ACCUMULATING and dst.dtype in (half, float32, int32) and 0 in (strides[-1], *strides[3:4])

@@ -83,6 +83,8 @@ clamp = _define("Clamp", lambda x, low, high: _np.minimum(_np.maximum(x, low), h
 where = _define("Where", lambda a, b, condition: _np.where(condition, a, b), 3, "", "", f"{_NUMBERS} bool")
 
 xor = _define("Xor", _np.bitwise_xor, 2, "PLAIN", "i16 u16")
+shift_left_by_tensor = _define("ShiftLeft by tensor", lambda x, n: x << n.astype(x.dtype), 2, "", "", _INTEGERS)
+shift_right_by_tensor = _define("ShiftRight by tensor", lambda x, n: x >> n.astype(x.dtype), 2, "", "", _INTEGERS)
 bitwise_not = _define("BitwiseNot", _np.invert, 1, "CONFIGURED", "", _INTEGERS)
 bitwise_and = _define("BitwiseAnd", _np.bitwise_and, 2, "CONFIGURED", "", _INTEGERS)
 bitwise_or = _define("BitwiseOr", _np.bitwise_or, 2, "CONFIGURED", "", _INTEGERS)

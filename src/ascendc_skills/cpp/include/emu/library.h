@@ -57,6 +57,14 @@ EMU_LIBRARY_ROWS
 EMU_WITH_ANY_COUNT(a, Power, "power", EMU_REUSE, (EMU_IN a, const T& b), (a, b))
 EMU_WITH_ANY_COUNT(b, Power, "power", EMU_REUSE, (const T& a, EMU_IN b), (a, b))
 EMU_WITH_ANY_COUNT(a, SwiGLU, "swi_glu", EMU_REUSE, (EMU_IN a, EMU_IN b, const float& beta), (a, b, beta))
+#define EMU_SHIFT(Name, name)                                                                          \
+    template <typename T, typename U>                                                                  \
+    void Name(EMU_IN dst, EMU_IN src, const LocalTensor<U>& bits, const int32_t count, EMU_AT)         \
+    {                                                                                                  \
+        emu::tell(at, name, dst, src, bits, count);                                                    \
+    }
+EMU_SHIFT(ShiftLeft, "shift_left_by_tensor")
+EMU_SHIFT(ShiftRight, "shift_right_by_tensor")
 EMU_WITH_COUNT(IsFinite, "is_finite", (typename U, typename T), (const LocalTensor<U>& a), (a))
 template <typename T, bool isReuseSource = false>
 void Swish(EMU_IN dst, EMU_IN src, uint32_t count, const T beta, EMU_AT) { emu::tell(at, "swish", dst, src, beta, count); }

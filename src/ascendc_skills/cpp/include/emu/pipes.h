@@ -142,12 +142,12 @@ public:
     TEventID AllocEventID(EMU_AT) { return *emu::ask(at, "TPipe.alloc_event_id", twin_, event); }
     template <HardEvent event>
     void ReleaseEventID(TEventID id, EMU_AT) { emu::tell(at, "TPipe.release_event_id", twin_, event, id); }
-    void Init(EMU_AT) { Destroy(at), emu::tell(at, "TPipe", twin_.id = emu::newObject()), current_ = this; }
+    void Init(EMU_AT) { Destroy(at), emu::tell(at, "TPipe", twin_.id = emu::newObject()), current_ = this, open_ = true; }
     void Reset(EMU_AT) { emu::tell(at, "TPipe.reset", twin_); }
     void Destroy(EMU_AT)
     {
-        if (current_ == this) {
-            emu::tell(at, "TPipe.destroy", twin_), current_ = nullptr;
+        if (open_) {
+            emu::tell(at, "TPipe.destroy", twin_), open_ = false;
         }
     }
 
@@ -155,6 +155,7 @@ public:
 
 private:
     emu::At at_;
+    bool open_ = true;
 };
 
 template <typename T, TPosition position>

@@ -86,8 +86,8 @@ void flexible_(const First& a, EMU_IN b, const Rest&... rest)
     {                                                                                                        \
         emu::begin(name, at), beforeArgs, flexible_<config>(a, b, EMU_LIST afterArgs);                       \
     }
-#define EMU_FLEXIBLE(Name, name, flags, set, Params, before, beforeArgs, mode, modeArg)                      \
-    EMU_FLEXIBLE_FORM(Name, name, flags, before, beforeArgs, (EMU_LIST mode const int32_t count), (EMU_LIST modeArg count)) \
+#define EMU_FLEXIBLE(Name, name, flags, set, Count, Params, before, beforeArgs, mode, modeArg)                      \
+    EMU_FLEXIBLE_FORM(Name, name, flags, before, beforeArgs, (EMU_LIST mode const Count count), (EMU_LIST modeArg count)) \
     EMU_FLEXIBLE_FORM(Name, name, flags, before, beforeArgs, (EMU_LIST mode uint64_t mask, uint8_t repeats, const Params& params), \
                       (EMU_LIST modeArg emu::lanes(mask, set), repeats, params))                             \
     EMU_FLEXIBLE_FORM(Name, name, flags, before, beforeArgs,                                                 \
@@ -98,11 +98,16 @@ void flexible_(const First& a, EMU_IN b, const Rest&... rest)
 #endif
 #define EMU_FLEXIBLE_WITH_SCALAR(Name, name)                                                                   \
     EMU_WITH_SCALAR(Name, name)                                                                                \
-    EMU_FLEXIBLE(Name, name, (typename = void, bool isSetMask = true), isSetMask, UnaryRepeatParams,           \
+    EMU_FLEXIBLE(Name, name, (typename = void, bool isSetMask = true), isSetMask, int32_t, UnaryRepeatParams,  \
                  (const LocalTensor<U>& dst), emu::pack(dst), (), ())
 
 EMU_VECTOR_ROWS
 EMU_BINARY(FusedMulAddRelu, "mul_add_relu")
+EMU_WIDENING_BINARY(FusedExpSub, "exp_sub")
+EMU_BINARY(FusedAbsSub, "abs_sub")
+EMU_MASKED(ShiftRight, rounds ? "shift_right_rounding" : "shift_right", (typename T), uint64_t, uint64_t,
+           (EMU_IN dst, EMU_IN src, EMU_SCALAR bits), (dst, src, bits),
+           (const uint8_t repeats, const UnaryRepeatParams& params, bool rounds), (repeats, params))
 
 #define EMU_CONVERTING(Name, name)                                                              \
     EMU_FORMS(Name, name, (typename U, typename T), uint32_t, const uint64_t, BinaryRepeatParams, \
@@ -126,7 +131,7 @@ EMU_FORMS(Compare, "compare", (typename T, typename U), uint32_t, const uint64_t
     EMU_FORMS(Name, "compares", (typename T, typename U), uint32_t, const uint64_t, UnaryRepeatParams, \
               (const LocalTensor<U>& dst, EMU_IN src, EMU_SCALAR value, CMPMODE mode), (dst, src, value, mode)) \
     EMU_FLEXIBLE(Name, "compares", (typename = void, typename = void, bool isSetMask = true), isSetMask, \
-                 UnaryRepeatParams, (const LocalTensor<U>& dst), emu::pack(dst), (CMPMODE mode, ), (mode, ))
+                 uint32_t, UnaryRepeatParams, (const LocalTensor<U>& dst), emu::pack(dst), (CMPMODE mode, ), (mode, ))
 EMU_COMPARES(Compares)
 EMU_COMPARES(CompareScalar)
 #define EMU_SELECT(Second)                                                                        \
@@ -134,7 +139,7 @@ EMU_COMPARES(CompareScalar)
               (EMU_IN dst, const LocalTensor<U>& bits, EMU_IN a, Second b, SELMODE mode), (dst, bits, a, b, mode))
 EMU_SELECT(EMU_IN)
 EMU_SELECT(EMU_SCALAR)
-EMU_FLEXIBLE(Select, "select", (typename = void, typename Bits), true, BinaryRepeatParams,
+EMU_FLEXIBLE(Select, "select", (typename = void, typename Bits), true, uint32_t, BinaryRepeatParams,
              (const LocalTensor<U>& dst, const LocalTensor<Bits>& bits), (emu::pack(dst), emu::pack(bits)), (SELMODE mode, ),
              (mode, ))
 
