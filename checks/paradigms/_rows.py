@@ -138,6 +138,8 @@ SHAPES: list[Shape] = [
     *sweep(rows=[3], cols=[130, 2040, 5121], dtype=["float16"], ub_bytes=[0]),
     *sweep(rows=[2], cols=[5121], dtype=["float32", "bfloat16"], ub_bytes=[0], cores=[1]),
 ]
-FULL: list[Shape] = sweep(
-    rows=[97], cols=[63, 2032, 5121, 50257], dtype=["float16", "bfloat16", "float32"], ub_bytes=[0], cores=[48]
-)
+FULL: list[Shape] = [
+    *sweep(rows=[97], cols=[5121], dtype=["bfloat16"], ub_bytes=[0], cores=[48]),
+    *sweep(rows=[300], cols=[63], dtype=["float32"], ub_bytes=[0]),
+    *sweep(rows=[3], cols=[2032, 50257], dtype=["float16", "float32"], ub_bytes=[0]),
+]

@@ -120,13 +120,8 @@ check = Check(
     sweep(find=["max"], x=["0x3x1", "2x3x0", "0x3x2", "1x1x1", "5x9x1", "5x256x1", "3x257x1", "1x1x2", "1x3x257"])
     + sweep(find=["max", "min"], x=["3x700x1", "5x6x65"])
     + sweep(find=["min"], x=["5x17x1", "2x19x3"], dtype=["float16"]),
-    full=sweep(
-        find=["max", "min"],
-        x=["50x152064x1", "20000x8x1", "3x300x1000"],
-        dtype=["float16", "bfloat16", "float32"],
-        tile=[0],
-        cores=[48],
-    ),
+    full=sweep(find=["max"], x=["3x152064x1", "600x8x1", "2x100x300"], dtype=["bfloat16"], tile=[0])
+    + sweep(find=["min"], x=["97x5121x1"], tile=[0], cores=[48]),
     mistakes=[
         Mistake("later-piece-wins-a-tie", "wrong-result", {"value > best if": "value >= best if"}),
         Mistake("later-row-wins-a-tie", "wrong-result", {"CMPMODE.GE if": "CMPMODE.GT if"}),

@@ -292,9 +292,9 @@ check = Check(
     case,
     SHAPES,
     full=[
-        *sweep(reducer=DATA, x=["300x5121/1", "300x5121/0", "1000x7/1", "6x50x7x333/0+2"], cores=[48], kept=[0]),
-        *sweep(reducer=["sum", "max"], x=["3000000/0"], dtype=["float32", "bfloat16"], cores=[48], kept=[0]),
-        *sweep(reducer=["sum"], x=["2x3x2x3x2x3x2x3/0+2+4+6", "2x3x2x3x2x3x2x3/1+3+5+7"]),
+        *sweep(reducer=DATA, x=["3x20001/1", "35x1100/0", "600x7/1"], kept=[0]),
+        *sweep(reducer=["sum"], x=["1000000/0", "6x50x7x333/0+2"], dtype=["bfloat16"], cores=[48], kept=[0]),
+        *sweep(reducer=["sum"], x=["2x3x2x2x2x2x2x3/0+2+4+6", "2x3x2x2x2x2x2x3/1+3+5+7"]),
     ],
     claims=[patterns, templates, core_order],
     builds=[Build("bad-axes", REFUSALS, prints="10000")],

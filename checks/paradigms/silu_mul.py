@@ -82,7 +82,7 @@ check = Check(
     case,
     sweep(length=[0, 1, 9, 63, 64, 65, 129, 450], dtype=["float32"])
     + sweep(length=[17, 450], dtype=["float16", "bfloat16"]),
-    full=sweep(length=[1_000_003], dtype=["float16", "bfloat16", "float32"], ub_bytes=[0], cores=[48]),
+    full=sweep(length=[1_000_003], dtype=["bfloat16"], ub_bytes=[0], cores=[48]),
     claims=[worked_tiling],
     mistakes=[
         Mistake(

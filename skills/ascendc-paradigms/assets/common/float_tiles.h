@@ -58,7 +58,8 @@ public:
                                 uint64_t gmPitch = 0)
     {
         LocalTensor<T> slot = inQueue_.AllocTensor<T>();
-        const DataCopyExtParams rows{static_cast<uint16_t>(size.rows), Bytes<T>(size.cols), Gap<T>(size, gmPitch), 0, 0};
+        const uint16_t bursts = size.rows;
+        const DataCopyExtParams rows{bursts, Bytes<T>(size.cols), Gap<T>(size, gmPitch), 0, 0};
         DataCopyPad(slot, src, rows, DataCopyPadExtParams<T>{false, 0, 0, 0});
         inQueue_.EnQue(slot);
         slot = inQueue_.DeQue<T>();
@@ -75,7 +76,8 @@ public:
         Convert(slot, src, slot[outBytes_ / 2 / sizeof(T)], Count(size));
         outQueue_.EnQue(slot);
         slot = outQueue_.DeQue<T>();
-        const DataCopyExtParams rows{static_cast<uint16_t>(size.rows), Bytes<T>(size.cols), 0, Gap<T>(size, gmPitch), 0};
+        const uint16_t bursts = size.rows;
+        const DataCopyExtParams rows{bursts, Bytes<T>(size.cols), 0, Gap<T>(size, gmPitch), 0};
         DataCopyPad(dst, slot, rows);
         outQueue_.FreeTensor(slot);
     }

@@ -65,7 +65,7 @@ public:
     }
 
     template <Op op>
-    __aicore__ inline void PerRow(const LocalTensor<float>& statistic) { Apply<op>(x_, statistic, size_, With::BLOCKS); }
+    __aicore__ inline void PerRow(const LocalTensor<float>& blocks) { Apply<op>(x_, blocks, size_, With::BLOCKS); }
     template <Op op>
     __aicore__ inline void PerColumn(const LocalTensor<float>& vector) { Apply<op>(x_, vector, size_, With::ROW); }
 

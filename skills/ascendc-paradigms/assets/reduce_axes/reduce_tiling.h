@@ -14,13 +14,13 @@ struct ReduceShape {
 };
 
 // Axes 0, 2, ... are kept (A), and 1, 3, ... reduced (R). A tile spans the last two.
-struct Pattern {
+struct AxisPattern {
     uint32_t length;
     uint64_t sizes[MOST_DIMS + 1];
 };
 
 struct Chunks {
-    Pattern pattern;
+    AxisPattern pattern;
     uint32_t aTile, rTile;     // a tile's extent along the last A and the last R
     uint64_t aChunks, rChunks; // tiles along all the A axes, and along all the R axes
 };
@@ -37,9 +37,9 @@ struct ReduceTiling {
 
 // region: normalise
 // `reduced` has a bit for each axis. No axis may have size 0.
-inline Pattern Normalise(const ReduceShape& shape, uint32_t reduced)
+inline AxisPattern Normalise(const ReduceShape& shape, uint32_t reduced)
 {
-    Pattern pattern{1, {1}}; // starts from A = 1, which a leading kept axis merges into
+    AxisPattern pattern{1, {1}}; // starts from A = 1, which a leading kept axis merges into
     for (uint32_t axis = 0; axis < shape.rank; ++axis) {
         if (shape.dims[axis] == 1) {
             continue;
@@ -50,14 +50,14 @@ inline Pattern Normalise(const ReduceShape& shape, uint32_t reduced)
         pattern.sizes[pattern.length - 1] *= shape.dims[axis];
     }
     if (pattern.length == 1) { // nothing is left to reduce
-        return pattern.sizes[0] == 1 ? Pattern{2, {1, 1}} : Pattern{3, {1, 1, pattern.sizes[0]}};
+        return pattern.sizes[0] == 1 ? AxisPattern{2, {1, 1}} : AxisPattern{3, {1, 1, pattern.sizes[0]}};
     }
     return pattern;
 }
 // endregion: normalise
 
 // region: chunks
-inline Chunks Cut(const Pattern& pattern, uint32_t item, uint32_t kept)
+inline Chunks Cut(const AxisPattern& pattern, uint32_t item, uint32_t kept)
 {
     const uint32_t tile = TILE_PER_KEPT * kept, last = pattern.length - 1;
     const uint32_t a = last / 2 * 2, r = (last - 1) / 2 * 2 + 1; // the last axis of each kind
