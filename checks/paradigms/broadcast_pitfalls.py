@@ -6,7 +6,7 @@ HEAD = """#include "kernel_operator.h"
 template <int INPUTS, int RANK> struct StridedTiling { uint64_t strides[INPUTS][RANK]; };
 """
 COMMA = "void Read(GM_ADDR address) { GET_TILING_DATA_WITH_STRUCT(StridedTiling<10, 4>, tiling, address); }"
-CLASH = "using namespace AscendC; struct BroadcastTiling {}; BroadcastTiling tiling;"
+CLASH = "using namespace AscendC; struct DataCopyParams {}; DataCopyParams params;"
 REPAIRED = """using FewAxes = StridedTiling<10, 4>;
 void Read(GM_ADDR address) { GET_TILING_DATA_WITH_STRUCT(FewAxes, tiling, address); }
 int main() {}

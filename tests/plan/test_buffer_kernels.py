@@ -3,7 +3,6 @@
 import math
 import random
 from contextlib import closing
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -74,13 +73,13 @@ def test_every_flag_is_needed(arch):
 
 
 @needs_compiler
-@pytest.mark.parametrize(("arch", "seed"), [(2201, 3), (3510, 3)])
+@pytest.mark.parametrize(("arch", "seed"), [(2201, 352), (3510,)])  # with casts, tails, broadcasts and fusion
 def test_the_emitted_kernel_issues_the_instructions_that_were_run(arch, seed, tmp_path):
     plan, path = small_plan(seed, arch, operations=12), tmp_path / "planned.asc"
     path.write_text(emit(plan), "utf-8")
     case = buffer_plan_case(plan, np.random.default_rng(0))
-    with closing(Compiled(path, arch, [replace(case, kernel="planned")])) as compiled:
-        cpp = run(case, arch, trace=True, backend=compiled.backend(Limits(60)))
+    with closing(Compiled(path, arch, [case])) as compiled:
+        cpp = run(case, arch, trace=True, backend=compiled.backend(Limits(60), case))
     assert difference(run(case, arch, trace=True), cpp) is None
 
 
@@ -104,3 +103,10 @@ def test_the_program_allows_for_cancellation_and_still_sees_a_small_error(tmp_pa
     assert "out0_touchy: 0 of" in said
     assert "out1_pole: 0 of 0 elements wrong; 99 more have no finite reference" in said
     assert "out2_y: 0 of" not in said
+
+
+@both_chips
+def test_forty_operations(arch):
+    plan = plan_of(random_graph(random.Random(arch), 40, 8, (70,)), arch)
+    assert sum(len(step.nodes) for step in plan.loops[0].steps if step.kind in ("compute", "fused", "chain")) >= 40
+    assert not run_buffer_plan(plan).findings

@@ -169,6 +169,8 @@ class _Builder:
         return Node("", (), _within_limits(tuple(shape)))
 
     def output(self, formula: Any) -> Node:
+        if formula is None:
+            raise InputError("it has no formula")
         if type(formula) not in (str, int, float):
             raise InputError(f"expected a formula, not {reprlib.repr(formula)}")
         stack: list[Node | float] = []
