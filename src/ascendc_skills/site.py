@@ -13,10 +13,11 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
 from ascendc_skills.library.catalog import Catalog
-from ascendc_skills.library.document import PARSER, Document, Slugs
+from ascendc_skills.library.document import PARSER, Document
 from ascendc_skills.library.files import FileError, exists, is_inside, read_text
 from ascendc_skills.library.generated import fence_for
 from ascendc_skills.library.route_table import as_text
+from ascendc_skills.library.sections import Slugs
 
 IMAGES = {".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"}
 LEXERS = {".asc": "cpp", ".h": "cpp", ".py": "python"}

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import json
 import os
 import sys
@@ -16,9 +17,13 @@ COMMANDS = {
     "check": "run the recipes' checks on the emulator",
     "verify": "run your own kernel on the emulator, and report what is wrong with it",
     "case": "write a starter case for a kernel, from its signature and tiling struct",
+    "search": "find the pages that answer a question, in English or Chinese",
+    "show": "print a page, one section of it, or an asset",
     "explain": "show the page of a finding",
     "route": "find the pages and examples for an operator's spec",
     "plan": "work out a tiling or a buffer layout",
+    "install": "put the skills where your coding agent looks for them",
+    "mcp": "serve search, read, route, explain, plan and verify to an MCP client on stdio",
     "validate": "check the pages, routes, links and code blocks",
     "refresh": "rewrite the generated blocks of the pages",
 }
@@ -50,5 +55,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return Exit.INTERRUPTED
     if output := json.dumps(reply.data, indent=2) if args.json else reply.text:
-        print(output)
+        _print(output)
     return int(reply.status)
+
+
+def _print(text: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Chinese, on a terminal that lacks it
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

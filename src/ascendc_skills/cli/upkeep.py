@@ -14,7 +14,7 @@ from ascendc_skills.errors import InputError
 from ascendc_skills.library.catalog import Catalog
 from ascendc_skills.library.files import Problem, join
 
-NOT_ON_PAGES = ("validate", "refresh")
+NOT_ON_PAGES = ("validate", "refresh", "install", "mcp")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

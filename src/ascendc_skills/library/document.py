@@ -1,7 +1,6 @@
 """A Markdown file parsed as GitHub parses it: its links, anchors, fences and marker comments, each with its line."""
 
 import re
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable
 from html.parser import HTMLParser
@@ -15,6 +14,7 @@ from markdown_it.token import Token
 
 from ascendc_skills.library.files import FileError, join, normalise, read_verbatim
 from ascendc_skills.library.pages import split_front_matter
+from ascendc_skills.library.sections import Slugs
 
 MAX_NESTING = 20
 
@@ -44,24 +44,6 @@ class Fence(NamedTuple):
     markup: str  # such as ``` or ~~~~
     content: list[str]
     closed: bool
-
-
-class Slugs:
-    """Gives the headings of one page, in order, the anchors that GitHub gives them."""
-
-    def __init__(self) -> None:
-        self._repeats: dict[str, int] = {}
-
-    def __call__(self, heading: str, separator: str = "-") -> str:
-        kept = (
-            c for c in heading.lower() if c in " -" or unicodedata.category(c).startswith(("L", "M", "Nd", "Nl", "Pc"))
-        )
-        slug = base = "".join(kept).replace(" ", separator)
-        while slug in self._repeats:
-            self._repeats[base] += 1
-            slug = f"{base}-{self._repeats[base]}"
-        self._repeats[slug] = 0
-        return slug
 
 
 class Document:

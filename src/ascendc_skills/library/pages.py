@@ -44,7 +44,7 @@ def read_front_matter(path: Path) -> tuple[YamlFile, str]:
 
 def page_id(path: Path, skills: Path) -> str:
     """The id of the page at `path`, which is `<skills>/<skill>/references/...`."""
-    skill, _, *rest = path.relative_to(skills).with_suffix("").parts
+    skill, _, *rest = path.with_suffix("").parts[len(skills.parts) :]
     return "/".join([skill.removeprefix("ascendc-"), *rest])
 
 

@@ -27,8 +27,10 @@ def report_deadlock(launch: Launch) -> None:
     queued |= {flag for unit, flag, _ in stuck if not isinstance(unit.backlog[0].op, Wait)}  # a unitFlag may be, too
     never_set = [wait for wait in stuck if not wait[1].cross_core and wait[1] not in queued]
     by_unit_flag = [wait for wait in stuck if not isinstance(wait[0].backlog[0].op, Wait)]
+    latest_first = sorted(stuck, key=lambda wait: -wait[0].backlog[0].number)
+    earliest = sorted({wait[0].core: wait for wait in latest_first}.values(), key=lambda wait: wait[0].core.index)
     by_site = defaultdict(list)
-    for unit, flag, site in never_set or [wait for wait in stuck if wait[1].cross_core] or by_unit_flag or stuck:
+    for unit, flag, site in never_set or [wait for wait in stuck if wait[1].cross_core] or by_unit_flag or earliest:
         by_site[site].append((unit, flag))
     for site, waits in by_site.items():
         (unit, flag), cores = waits[0], _list(unit.core for unit, _ in waits)
@@ -46,7 +48,9 @@ def report_deadlock(launch: Launch) -> None:
             finding = Finding(
                 "wait-never-set",
                 f"{unit} waits for {flag.name} for ever",
-                why="its SetFlag is queued behind another wait" if flag in queued else "no SetFlag is left to match it",
+                why="its SetFlag comes only later, behind this wait"
+                if flag in queued
+                else "no SetFlag is left to match it",
                 fix="give every WaitFlag one earlier SetFlag on every path: check the first and last turn of the loop, "
                 "and inputs with fewer tiles than slots",
             )

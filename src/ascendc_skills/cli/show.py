@@ -1,0 +1,21 @@
+"""`ascendc-skills show`."""
+
+import argparse
+
+from ascendc_skills.cli.reply import Reply
+from ascendc_skills.library.catalog import Catalog
+from ascendc_skills.library.reading import Reading, read
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "id", help="a page, a skill or an asset, such as performance/double-buffer or tail-block#recipe"
+    )
+
+
+def run(args: argparse.Namespace) -> Reply:
+    return as_reply(read(Catalog(args.root), args.id))
+
+
+def as_reply(reading: Reading) -> Reply:
+    return Reply({"results": [reading._asdict()]}, f"{reading.text}\n\nFrom {reading.path}")

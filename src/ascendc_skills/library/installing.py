@@ -1,0 +1,100 @@
+"""Copies the skills to where an agent looks, with a record by which a later copy tells its files from the user's."""
+
+import hashlib
+import json
+import os
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+from ascendc_skills.errors import InputError
+from ascendc_skills.library.catalog import Catalog
+
+RECORD = ".ascendc-skills.json"
+_FORMAT = 1
+# agent: (its folder in a project, the variable that moves the user's, that variable's default, the folder below it)
+AGENTS = {
+    "claude": (".claude/skills", "CLAUDE_CONFIG_DIR", "~/.claude", "skills"),
+    "codex": (".agents/skills", "", "~/.agents", "skills"),
+    "cursor": (".cursor/skills", "", "~/.cursor", "skills"),
+    "opencode": (".opencode/skills", "XDG_CONFIG_HOME", "~/.config", "opencode/skills"),
+}
+
+
+def skills_folder(agent: str, project: Path | None) -> Path:
+    """With no project, the user's own."""
+    in_project, variable, default, below = AGENTS[agent]
+    return project / in_project if project else Path(os.environ.get(variable) or default).expanduser() / below
+
+
+def install(catalog: Catalog, folder: Path, dry_run: bool = False) -> dict[str, list[str]]:
+    """The files by what became of them: `added`, `upgraded`, `unchanged`, `removed`, or `kept` as the user's."""
+    source = catalog.skills_folder
+    if folder.resolve().is_relative_to(source):
+        raise InputError(f"{folder} is where the skills come from")
+    shipped = {path.relative_to(source).as_posix(): path for path in catalog.files if path.is_relative_to(source)}
+    try:
+        record, outcomes = _read_record(folder / RECORD), defaultdict(list)
+        try:
+            for name in sorted(shipped.keys() | record.keys()):
+                content = shipped[name].read_bytes() if name in shipped else None
+                if outcome := _update(folder, name, content, record, dry_run):
+                    outcomes[outcome].append(name)
+        finally:  # also after a failure, or the files already written would pass for the user's
+            if record and not dry_run:
+                _write(folder / RECORD, json.dumps({"format": _FORMAT, "files": record}, indent=1).encode())
+    except OSError as error:
+        raise InputError(f"cannot install into {folder}: {error.filename}: {error.strerror}") from None
+    return dict(outcomes)
+
+
+def _update(folder: Path, name: str, content: bytes | None, record: dict[str, str], dry_run: bool) -> str | None:
+    """Bring one file to `content`, where None means gone, unless it is the user's."""
+    path = folder / name
+    linked = path.resolve() != folder.resolve() / name  # through a link, or out of the folder
+    present = _digest(path.read_bytes()) if path.is_file() else None
+    wanted = None if content is None else _digest(content)
+    if present == wanted and not linked:
+        outcome = "unchanged" if present else None
+    elif linked or (path.exists() and (present is None or present != record.get(name))):
+        return "kept"
+    else:
+        outcome = "removed" if content is None else "upgraded" if present else "added"
+    if outcome in ("added", "upgraded") and content is not None and not dry_run:
+        _write(path, content)
+    elif outcome == "removed" and not dry_run:
+        path.unlink()
+        with suppress(OSError):  # a folder goes only when it is empty
+            for parent in Path(name).parents[:-1]:
+                (folder / parent).rmdir()
+    if wanted:
+        record[name] = wanted
+    else:
+        del record[name]
+    return outcome
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()  # git may convert the line ends of a project
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    beside = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        beside.write_bytes(content)
+        beside.replace(path)
+    finally:
+        beside.unlink(missing_ok=True)
+
+
+def _read_record(path: Path) -> dict[str, str]:
+    if not path.exists():
+        return {}
+    try:
+        record = json.loads(path.read_bytes())
+        if record["format"] != _FORMAT:
+            raise InputError(f"{path} is from a newer ascendc-skills; upgrade the command")
+        return {name: str(digest) for name, digest in record["files"].items() if name.startswith("ascendc-")}
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise InputError(f"{path} is damaged; delete it, and every file that differs will be kept as yours") from None

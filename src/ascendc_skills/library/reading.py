@@ -1,0 +1,62 @@
+"""Finds what an id names among the skills' files. Nothing else on disk can be named."""
+
+import difflib
+import re
+import reprlib
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from ascendc_skills.errors import InputError
+from ascendc_skills.library.catalog import Catalog
+from ascendc_skills.library.files import read_text
+from ascendc_skills.library.pages import read_page
+from ascendc_skills.library.sections import Slugs, sections, without_markers
+
+_LONGEST = 400  # characters of an id that count
+_NOT_IN_ID = re.compile(r"^(?:.*/)?skills/ascendc-|^(?:\.\.?/)*(?:ascendc-)?|(?<![^/])references/|(?:/skill)?\.md$")
+
+
+class Reading(NamedTuple):
+    id: str
+    path: str
+    title: str
+    topic: str
+    snippet: str
+    anchors: list[str]
+    text: str
+
+
+def _as_id(name: str) -> str:
+    return _NOT_IN_ID.sub("", name.strip().lower().replace("\\", "/"))
+
+
+def _find(catalog: Catalog, name: str) -> tuple[str, Path]:
+    known = {_as_id(catalog.name(path)): path for path in catalog.files if path.is_relative_to(catalog.skills_folder)}
+    wanted = _as_id(name)
+    matches = [wanted] if wanted in known else [each for each in known if each.endswith(f"/{wanted}")]
+    if len(matches) == 1:
+        return matches[0], known[matches[0]]
+    if matches:
+        raise InputError(f"{name!r} could be {' or '.join(matches)}; give the whole id")
+    by_end = {each.rpartition("/")[2]: each for each in known}
+    near = [by_end[each] for each in difflib.get_close_matches(wanted.rpartition("/")[2], by_end)]
+    hint = f"the nearest: {', '.join(near)}; " if near else ""
+    raise InputError(f"no page or asset is called {reprlib.repr(name)}; {hint}`search` finds pages by their subject")
+
+
+def read(catalog: Catalog, reference: str) -> Reading:
+    """`reference` is an id, the end of one, a path or a page's link, with `#anchor` for one section."""
+    name, _, heading = reference[:_LONGEST].partition("#")
+    found, path = _find(catalog, name)
+    if path.suffix != ".md":
+        return Reading(found, str(path), path.name, "", "", [], read_text(path))
+    page = read_page(path, catalog.skills_folder)
+    parts = sections(text := without_markers(page.body))
+    anchors = [part.anchor for part in parts]
+    if heading.strip():
+        if (anchor := Slugs()(heading.strip())) not in anchors:
+            raise InputError(f"{found} has no section {reprlib.repr(heading)}; it has {', '.join(anchors)}")
+        first, *rest = parts[anchors.index(anchor) :]
+        text = "".join(part.text for part in (first, *takewhile(lambda part: part.level > first.level, rest))).strip()
+    return Reading(found, str(path), page.title or found, page.topic, page.summary, anchors, text)

@@ -1,0 +1,79 @@
+"""Runs a command in a process of its own, where nothing that a kernel prints or does can reach the protocol's stream."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from typing import IO, Any
+
+import anyio
+from mcp.server.mcpserver.exceptions import ToolError
+
+_MOST_ITEMS, _MOST_CHARACTERS = 40, 4000  # in one list or mapping, and in one string
+_MOST_BYTES = 64 << 20
+_GRACE = 120  # seconds past a command's own limit, for the compiler
+# Not `-m`, which would put the working directory, with any numpy.py that lies there, first on the import path.
+_START = "import sys; sys.path[:] = filter(None, sys.path); from ascendc_skills.cli import main; sys.exit(main())"
+
+
+def options(**values: Any) -> list[str]:
+    """Each value is joined to its option, so none can pass for another option."""
+    given = {f"--{name.replace('_', '-')}": value for name, value in values.items()}
+    return [name if value is True else f"{name}={value}" for name, value in given.items() if _is_set(value)]
+
+
+def _is_set(value: Any) -> bool:
+    return value is not None and value is not False
+
+
+async def run_command(arguments: list[str], seconds: float = 300) -> dict[str, Any]:
+    """The command's JSON answer. Bad input is a ToolError with the command's own message."""
+    command = [sys.executable, "-c", _START, arguments[0], "--json", *arguments[1:]]
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        try:
+            process = await anyio.open_process(
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, start_new_session=True
+            )
+        except (OSError, ValueError) as error:
+            raise ToolError(f"cannot start `{arguments[0]}` with these arguments: {error}") from None
+        async with process:
+            try:
+                with anyio.move_on_after(seconds + _GRACE):
+                    await process.wait()
+            finally:
+                if process.returncode is None:  # out of time, or cancelled: let it clean up first
+                    process.terminate()
+                    with anyio.move_on_after(5, shield=True):
+                        await process.wait()
+                if process.returncode is None:
+                    process.kill()
+        try:
+            answer: dict[str, Any] = dict(json.loads(_text(output)))
+        except (ValueError, TypeError):
+            said = _text(errors).strip()[-_MOST_CHARACTERS:]
+            raise ToolError(f"`{arguments[0]}` gave no answer (exit {process.returncode}). {said}") from None
+    if "error" in answer:
+        raise ToolError(bounded(answer["error"]))
+    return answer
+
+
+def _text(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read(_MOST_BYTES).decode(errors="replace")
+
+
+def bounded(value: Any) -> Any:
+    """JSON data cut to a size that fits an agent's context. Each cut says what it left out."""
+    if isinstance(value, str) and len(value) > _MOST_CHARACTERS:
+        half = _MOST_CHARACTERS // 2
+        return f"{value[:half]}\n[{len(value) - 2 * half} characters left out]\n{value[-half:]}"
+    if isinstance(value, list):
+        return [bounded(item) for item in value[:_MOST_ITEMS]] + _left_out(value)
+    if isinstance(value, dict):
+        kept = {key: bounded(item) for key, item in list(value.items())[:_MOST_ITEMS]}
+        return kept | dict.fromkeys(_left_out(list(value)))
+    return value
+
+
+def _left_out(items: list[Any]) -> list[str]:
+    return [f"[{len(items) - _MOST_ITEMS} more left out]"] if len(items) > _MOST_ITEMS else []

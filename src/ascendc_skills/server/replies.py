@@ -1,0 +1,48 @@
+"""The shapes of the tools' answers."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from ascendc_skills.errors import InputError
+from ascendc_skills.library.reading import Reading
+from ascendc_skills.library.search import Result
+from ascendc_skills.server.commands import bounded
+
+_MOST_TEXT = 24_000  # characters in one part of a page
+_MOST_FINDINGS = 10
+
+
+class Found(BaseModel):
+    results: list[Result]
+
+
+class Text(BaseModel):
+    id: str
+    title: str
+    anchors: list[str]
+    text: str
+    next_offset: int | None = Field(description="where the next part starts, if there is more")
+
+
+def part_of(reading: Reading, offset: int) -> Text:
+    if offset > len(reading.text):
+        raise InputError(f"{reading.id} has only {len(reading.text)} characters")
+    end = offset + _MOST_TEXT
+    following = end if end < len(reading.text) else None
+    return Text(**reading._asdict() | {"text": reading.text[offset:end]}, next_offset=following)
+
+
+class Verdict(BaseModel):
+    verdict: Literal["clean", "faulty", "not-modelled"]
+    findings: list[dict[str, Any]] = Field(description="errors first; pass a `code` to explain")
+    more_findings: int = Field(description="how many were left out; repair these, and verify again")
+    not_modelled: dict[str, Any] | None
+    smallest_failing: dict[str, Any] | None
+    checked: dict[str, Any]
+    stdout: str
+
+
+def verdict_of(answer: dict[str, Any]) -> Verdict:
+    shown = answer["findings"][:_MOST_FINDINGS]
+    return Verdict(**bounded(answer | {"findings": shown}), more_findings=len(answer["findings"]) - len(shown))
