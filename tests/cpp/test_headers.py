@@ -4,6 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from ascendc_skills.cpp.modelled import modelled
+from ascendc_skills.cpp.vendor_names import is_lacking
+from ascendc_skills.npu.ops.elementwise import ROWS
+from ascendc_skills.npu.ops.library import FUNCTIONS
+
 API = Path(__file__).with_name("samples") / "api.h"
 
 
@@ -50,3 +55,10 @@ def test_what_the_vendor_s_compiler_refuses_is_the_user_s_mistake(command, progr
     reply = command("verify", program(kernel))
     assert reply["status"] == 2
     assert "error: " in reply["error"]
+
+
+def test_the_list_of_modelled_calls_holds_every_row_and_nothing_that_is_lacking():
+    listed = {name for names in modelled().values() for name in names}
+    assert {name.split()[0] for name in (*ROWS, *FUNCTIONS)} <= listed
+    # The register API has these, and the API on tensors lacks them.
+    assert set(filter(is_lacking, listed)) <= {"Mull", "MulsCast", "FusedMulsCast"}

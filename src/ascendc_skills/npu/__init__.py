@@ -49,7 +49,7 @@ from ascendc_skills.npu.ops.cross_core import cross_core_set_flag, cross_core_wa
 from ascendc_skills.npu.ops.fill import arange, create_vec_index, duplicate, fill_global
 from ascendc_skills.npu.ops.gather import gather, gatherb, scatter
 from ascendc_skills.npu.ops.gather_mask import gather_mask
-from ascendc_skills.npu.ops.lanes import Element
+from ascendc_skills.npu.ops.issuing import Element
 from ascendc_skills.npu.ops.mailboxes import (
     ib_set,
     ib_wait,

@@ -14,19 +14,9 @@ from ascendc_skills.npu.findings import Fault
 from ascendc_skills.npu.instruction import Instruction
 from ascendc_skills.npu.memory import Memory
 from ascendc_skills.npu.ops.copies import move
-from ascendc_skills.npu.ops.lanes import (
-    ACROSS_REPEATS,
-    Extent,
-    Layout,
-    extent_of,
-    issue_prepared,
-    issue_with_scalar,
-    overlap,
-    require_behind,
-    require_dtype,
-    require_same_dtype,
-    require_ub,
-)
+from ascendc_skills.npu.ops.issuing import issue_prepared, issue_with_scalar
+from ascendc_skills.npu.ops.lanes import Extent, Layout, extent_of, require_dtype, require_same_dtype, require_ub
+from ascendc_skills.npu.ops.overlaps import ACROSS_REPEATS, overlap, require_behind
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.params import check_widths
 from ascendc_skills.npu.pattern import grid
@@ -85,7 +75,7 @@ def _compare(
         return None
     written = dst.span(grid(layout.repeats * layout.width // 8), dtype=uint8)
     for span in layout.spans:
-        require_behind(name, written, layout, span)
+        require_behind(name, written, span, layout.repeats, len(layout.lanes))
 
     def pack(lanes: Array) -> Array:
         return np.packbits(layout.spread(lanes, False), bitorder="little")

@@ -23,16 +23,9 @@ from ascendc_skills.npu.enums import Pipe, RoundMode
 from ascendc_skills.npu.findings import Fault, NotModelled
 from ascendc_skills.npu.instruction import Instruction
 from ascendc_skills.npu.ops.elementwise import lane_effect
-from ascendc_skills.npu.ops.lanes import (
-    ACROSS_REPEATS,
-    Extent,
-    Layout,
-    extent_of,
-    issue_prepared,
-    overlap,
-    require_operands,
-    require_same_dtype,
-)
+from ascendc_skills.npu.ops.issuing import issue_prepared
+from ascendc_skills.npu.ops.lanes import Extent, Layout, extent_of, require_operands, require_same_dtype
+from ascendc_skills.npu.ops.overlaps import ACROSS_REPEATS, overlap
 from ascendc_skills.npu.ops.tensors import LocalTensor
 
 _FIVE = "RINT FLOOR CEIL ROUND TRUNC"
@@ -174,13 +167,14 @@ def _nibbles(
     if half not in (dst.dtype, src.dtype):
         raise NotModelled("Cast between int4b_t and any type but half")
 
-    def pack(pairs: Array) -> Array:
+    def pack(pairs: Array) -> Any:
         nibbles = convert(np.ascontiguousarray(pairs)[..., None].view(half), int8, RoundMode(mode)).clip(-8, 7)
         return nibbles[..., 0] & 15 | nibbles[..., 1] << 4
 
     def unpack(pairs: Array) -> Array:
         signed = pairs.view(int8)
-        return np.stack([signed << 4 >> 4, signed >> 4], -1).astype(half).view(uint32)[..., 0]
+        halves: Array = np.stack([signed << 4 >> 4, signed >> 4], -1).astype(half)
+        return halves.view(uint32)[..., 0]
 
     extent = count and count // 2, int(f"{mask:0128b}"[::2], 2), repeats, params
     tensors = [tensor.reinterpret_cast(uint32) if tensor.dtype == half else tensor for tensor in (dst, src)]

@@ -12,7 +12,7 @@ from ascendc_skills.npu.enums import DataCopyMVType, Pipe
 from ascendc_skills.npu.findings import Fault, NotModelled, require
 from ascendc_skills.npu.instruction import Effect, Instruction
 from ascendc_skills.npu.memory import Span
-from ascendc_skills.npu.ops.lanes import overlap
+from ascendc_skills.npu.ops.overlaps import overlap
 from ascendc_skills.npu.ops.tensors import Tensor
 from ascendc_skills.npu.params import (
     DataCopyParams,

@@ -12,17 +12,9 @@ from ascendc_skills.npu.dtypes import Array, float32, half, int32, support
 from ascendc_skills.npu.enums import Pipe
 from ascendc_skills.npu.instruction import Effect, Instruction
 from ascendc_skills.npu.memory import Span
-from ascendc_skills.npu.ops.lanes import (
-    ACROSS_REPEATS,
-    Extent,
-    Layout,
-    Types,
-    extent_of,
-    issue_with_scalar,
-    overlap,
-    require_dtype,
-    require_same_dtype,
-)
+from ascendc_skills.npu.ops.issuing import issue_with_scalar
+from ascendc_skills.npu.ops.lanes import Extent, Layout, Types, extent_of, require_dtype, require_same_dtype
+from ascendc_skills.npu.ops.overlaps import ACROSS_REPEATS, overlap
 from ascendc_skills.npu.ops.tensors import LocalTensor
 
 # With a repeat stride of 0, these may accumulate into their second source.

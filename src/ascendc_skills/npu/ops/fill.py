@@ -11,14 +11,8 @@ from ascendc_skills.npu.findings import require
 from ascendc_skills.npu.instruction import Instruction
 from ascendc_skills.npu.ops.copies import to_gm
 from ascendc_skills.npu.ops.elementwise import Row, issue_row
-from ascendc_skills.npu.ops.lanes import (
-    MOVED_TYPES,
-    Extent,
-    Layout,
-    extent_of,
-    issue_prepared,
-    require_dtype,
-)
+from ascendc_skills.npu.ops.issuing import issue_prepared
+from ascendc_skills.npu.ops.lanes import MOVED_TYPES, Extent, Layout, extent_of, require_dtype
 from ascendc_skills.npu.ops.tensors import GlobalTensor, LocalTensor
 from ascendc_skills.npu.pattern import grid
 

@@ -13,16 +13,9 @@ from ascendc_skills.npu.history import READ, WRITE
 from ascendc_skills.npu.instruction import Deferred, Instruction
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.ops.copies import move
-from ascendc_skills.npu.ops.lanes import (
-    MOVED_TYPES,
-    Extent,
-    Layout,
-    extent_of,
-    issue_prepared,
-    require_apart,
-    require_operands,
-    stored_in_order,
-)
+from ascendc_skills.npu.ops.issuing import issue_prepared
+from ascendc_skills.npu.ops.lanes import MOVED_TYPES, Extent, Layout, extent_of, require_operands, stored_in_order
+from ascendc_skills.npu.ops.overlaps import require_apart
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.params import GatherRepeatParams, check_widths
 from ascendc_skills.npu.pattern import grid, listed

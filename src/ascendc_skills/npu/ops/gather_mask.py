@@ -11,7 +11,8 @@ from ascendc_skills.npu.history import READ
 from ascendc_skills.npu.instruction import Deferred, Instruction
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.ops.choose import unpack_bits
-from ascendc_skills.npu.ops.lanes import ACROSS_REPEATS, overlap, require_dtype, require_same_dtype, require_ub
+from ascendc_skills.npu.ops.lanes import require_dtype, require_same_dtype, require_ub
+from ascendc_skills.npu.ops.overlaps import ACROSS_REPEATS, overlap
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.params import GatherMaskParams, check_widths
 from ascendc_skills.npu.pattern import grid, listed

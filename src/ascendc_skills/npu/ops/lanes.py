@@ -1,17 +1,16 @@
 """The path that every vector instruction shares: masks, repeats and strides become spans, and are checked."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ascendc_skills.chips import BLOCK, CHIPS, REPEAT, ceil_div
 from ascendc_skills.npu.core import Core
-from ascendc_skills.npu.dtypes import Array, DType, as_scalar, support
-from ascendc_skills.npu.enums import Pipe
+from ascendc_skills.npu.dtypes import Array, DType, support
 from ascendc_skills.npu.findings import Fault, require
-from ascendc_skills.npu.instruction import Instruction, Op
 from ascendc_skills.npu.memory import Span
+from ascendc_skills.npu.ops.overlaps import overlap
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.params import check_widths
 from ascendc_skills.npu.pattern import Pattern, grid, listed
@@ -21,15 +20,6 @@ from ascendc_skills.npu.state import FULL_MASK
 Mask = int | Sequence[int] | None
 Types = Mapping[int, tuple[DType, ...]]
 MOVED_TYPES = support("i16 u16 f16 bf16 i32 u32 f32", "i8 u8 i64 u64")  # of instructions that only move elements
-
-
-ACROSS_REPEATS = "a repeat may not read what an earlier repeat of the same instruction wrote"
-
-
-class Element(NamedTuple):
-    """A scalar operand that lies in UB: the first element of a tensor. 3510 only."""
-
-    tensor: LocalTensor
 
 
 class Extent(NamedTuple):
@@ -90,76 +80,6 @@ def require_operands(core: Core, name: str, types: Types, *tensors: LocalTensor)
     require_same_dtype(name, *tensors)
     require_dtype(core, name, tensors[0].dtype, types)
     require_ub(*tensors)
-
-
-def require_apart(name: str, dst: Span, src: Span, unless_in_place: bool = False) -> None:
-    if dst.hi <= src.lo or src.hi <= dst.lo or dst.memory is not src.memory:
-        return
-    unit = min(dst.dtype.itemsize, src.dtype.itemsize)
-    written, read = (span.lo + span.pattern.offsets(unit).ravel() for span in (dst, src))
-    if np.isin(written, read).any() and not (unless_in_place and np.array_equal(written, read)):
-        why = "they must be the same bytes or share none" if unless_in_place else f"{name} cannot work in place"
-        raise overlap(name, dst, why)
-
-
-def issue_prepared(core: Core, build: Callable[..., Op | None], *args: Hashable, scalars: Any = None) -> None:
-    """Issue what `build(core, *args)` gives, if anything. On a cube core, vector calls compile to nothing."""
-    if not core.is_cube and (op := core.prepare(build, *args)):
-        core.issue(op, scalars)
-
-
-def _reading(core: Core, instruction: Instruction, tensor: LocalTensor) -> Instruction:
-    core.need_3510("a scalar operand in a tensor", "read it with GetValue, or spread it with Brcb")
-    require_ub(tensor)
-    element = tensor.elements(1, tensor.dtype.itemsize)
-
-    def effect(_: None, defined: bool) -> None:
-        known = element.is_defined()
-        instruction.effect((element.load()[0],), defined)
-        for span in () if known else instruction.writes:
-            span.set_undefined(np.array(True))
-
-    reads = (*instruction.reads, element)
-    return Instruction(instruction.name, Pipe.V, instruction.writes, reads, effect, instruction.detail)
-
-
-def issue_with_scalar(core: Core, instruction: Instruction | None, scalar: Any, dtype: DType) -> None:
-    if instruction and type(scalar) is Element:
-        core.issue(core.prepare(_reading, instruction, scalar.tensor))
-    elif instruction:
-        core.issue(instruction, (as_scalar(scalar, dtype),))
-
-
-def require_behind(name: str, written: Span, layout: "Layout", read: Span) -> None:
-    """For a result smaller than its source: no repeat may write what a later one reads."""
-    if layout.repeats < 2 or written.hi <= read.lo or read.hi <= written.lo or written.memory is not read.memory:
-        return
-    size = read.dtype.itemsize
-    last_read = np.full(max(written.hi, read.hi) // size + 1, -1)
-    sources = (read.lo + read.pattern.offsets(size).ravel()) // size
-    np.maximum.at(last_read, sources, np.arange(sources.size) // len(layout.lanes))
-    results = (written.lo + written.pattern.offsets(1).ravel()) // size
-    if (last_read[results] > np.arange(results.size) * layout.repeats // results.size).any():
-        raise overlap(name, written, ACROSS_REPEATS)
-
-
-def with_scratch(instruction: Instruction, scratch: Span) -> Instruction:
-    """The same instruction, which also leaves undefined bytes in a work area."""
-
-    def effect(value: Any, defined: bool) -> None:
-        instruction.effect(value, defined)
-        scratch.set_undefined(np.array(True))
-
-    for operand in (*instruction.writes, *instruction.reads):
-        if scratch.lo < operand.hi and operand.lo < scratch.hi:
-            raise Fault(
-                "overlapping-operands",
-                f"the work area of {instruction.name} overlaps an operand in {operand.buffer}",
-                where=str(operand),
-                fix="give the work area a buffer of its own",
-            )
-    writes = (*instruction.writes, scratch)
-    return Instruction(instruction.name, instruction.pipe, writes, instruction.reads, effect, instruction.detail)
 
 
 def stored_in_order(pattern: Pattern) -> Pattern:
@@ -267,13 +187,3 @@ class Layout:
         if written.shape == read.shape and ((first_write[read] == repeat) & (written != read)).any():
             raise overlap(name, dst, "within one repeat, they must be the same bytes or share none")
         return False
-
-
-def overlap(name: str, dst: Span, why: str) -> Fault:
-    return Fault(
-        "overlapping-operands",
-        f"the destination of {name} overlaps a source in {dst.buffer}",
-        where=str(dst),
-        why=why,
-        fix="write to a separate buffer, or exactly in place",
-    )

@@ -15,7 +15,9 @@ from ascendc_skills.npu.enums import Pipe
 from ascendc_skills.npu.findings import require
 from ascendc_skills.npu.instruction import Instruction
 from ascendc_skills.npu.ops.elementwise import lane_effect
-from ascendc_skills.npu.ops.lanes import Types, extent_of, issue_prepared, require_apart, require_dtype, require_ub
+from ascendc_skills.npu.ops.issuing import issue_prepared
+from ascendc_skills.npu.ops.lanes import Types, extent_of, require_dtype, require_ub
+from ascendc_skills.npu.ops.overlaps import require_apart
 from ascendc_skills.npu.ops.tensors import LocalTensor
 
 

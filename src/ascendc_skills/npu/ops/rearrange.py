@@ -14,15 +14,9 @@ from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.instruction import Instruction
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.ops.elementwise import Row, issue_row
-from ascendc_skills.npu.ops.lanes import (
-    MOVED_TYPES,
-    issue_prepared,
-    load_mask,
-    require_apart,
-    require_operands,
-    stored_in_order,
-    with_scratch,
-)
+from ascendc_skills.npu.ops.issuing import issue_prepared, with_scratch
+from ascendc_skills.npu.ops.lanes import MOVED_TYPES, load_mask, require_operands, stored_in_order
+from ascendc_skills.npu.ops.overlaps import require_apart
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.params import BrcbRepeatParams, TransDataTo5HDParams, TransposeParamsExt, check_widths
 from ascendc_skills.npu.pattern import grid, listed

@@ -11,17 +11,9 @@ from ascendc_skills.npu.dtypes import UNSIGNED, Array, DType, is_float, support,
 from ascendc_skills.npu.enums import Pipe, ReduceOrder, ReduceType
 from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.instruction import Instruction
-from ascendc_skills.npu.ops.lanes import (
-    Extent,
-    Layout,
-    Mask,
-    extent_of,
-    issue_prepared,
-    require_behind,
-    require_dtype,
-    require_same_dtype,
-    require_ub,
-)
+from ascendc_skills.npu.ops.issuing import issue_prepared
+from ascendc_skills.npu.ops.lanes import Extent, Layout, Mask, extent_of, require_dtype, require_same_dtype, require_ub
+from ascendc_skills.npu.ops.overlaps import require_behind
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.pattern import grid, listed
 
@@ -88,7 +80,7 @@ def _repeat(
     dtype = uint32 if order is ReduceOrder.ORDER_ONLY_INDEX else src.dtype
     result = 2 * size if order <= ReduceOrder.ORDER_INDEX_VALUE else dtype.itemsize
     written, read = dst.span(grid(result, (layout.repeats,), (stride * result,)), result, dtype), layout.spans[0]
-    require_behind("ReduceRepeat", written, layout, read)
+    require_behind("ReduceRepeat", written, read, layout.repeats, len(layout.lanes))
     width, fill = 1 << layout.lanes[-1].bit_length(), identity(kind, src.dtype)
 
     def effect(_: None, defined: bool) -> None:
@@ -137,7 +129,7 @@ def _block(
     # A block with no lane enabled gives the identity on 3510, and leaves its result untouched on 2201.
     used = np.flatnonzero(blocks | core.chip.register_based)
     written = dst.span(listed(size, (used // 8 * stride * 8 + used % 8) * size), 8 * size)
-    require_behind("ReduceDataBlock", written, layout, read)
+    require_behind("ReduceDataBlock", written, read, layout.repeats, len(layout.lanes))
 
     def effect(_: None, defined: bool) -> None:
         if not defined:
@@ -179,7 +171,7 @@ def _pairs(core: Core, dst: LocalTensor, src: LocalTensor, form: tuple[Any, ...]
     # A pair with no lane enabled gives 0 on 3510, and leaves its result untouched on 2201.
     used = np.flatnonzero(paired(np.ones(layout.elements, bool)).any(-1) | core.chip.register_based)
     written = dst.span(listed(size, (used // results * stride * results + used % results) * size))
-    require_behind("ReducePairElem", written, layout, read)
+    require_behind("ReducePairElem", written, read, layout.repeats, len(layout.lanes))
 
     def effect(_: None, defined: bool) -> None:
         if not defined:

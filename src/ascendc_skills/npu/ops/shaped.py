@@ -12,7 +12,9 @@ from ascendc_skills.npu.dtypes import is_float, support
 from ascendc_skills.npu.enums import Pipe
 from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.instruction import Instruction
-from ascendc_skills.npu.ops.lanes import Types, issue_prepared, require_apart, require_operands
+from ascendc_skills.npu.ops.issuing import issue_prepared
+from ascendc_skills.npu.ops.lanes import Types, require_operands
+from ascendc_skills.npu.ops.overlaps import require_apart
 from ascendc_skills.npu.ops.rearrange import rearranging
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.pattern import grid

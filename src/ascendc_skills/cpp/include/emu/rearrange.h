@@ -62,8 +62,9 @@ void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t
     TransDataTo5HD<T>(dstList, srcList, params, at);
 }
 
+enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 }; // they differ only on older chips
 #define EMU_GATHER_MASK(types, Pattern)                                                                             \
-    template <EMU_LIST types>                                                                                       \
+    template <EMU_LIST types, GatherMaskMode = GatherMaskMode::VERSION_V2>                                          \
     void GatherMask(EMU_IN dst, EMU_IN src, Pattern pattern, const bool reduceMode, const uint32_t mask,            \
                     const GatherMaskParams& params, uint64_t& kept, EMU_AT)                                         \
     {                                                                                                               \
