@@ -99,7 +99,14 @@ check = Check(
     full=sweep(rows=[1001], cols=[129], cores=[64], ub_bytes=[253_952]),
     chips=[3510],
     mistakes=[
-        Mistake("outermost-loop-first", "wrong-result", {"Info((1, 0), ": "Info((0, 1), "}, shape=SQUARE),
+        Mistake(
+            "outermost-loop-first",
+            "wrong-result",
+            {
+                "same_row = ac.NdDmaLoopInfo((1, 0), (1, cols), (cols, rows))": "same_row = ac.NdDmaLoopInfo((0, 1), (1, cols), (cols, rows))"
+            },
+            shape=SQUARE,
+        ),
         Mistake(
             "offset-on-a-broadcast-axis", "out-of-bounds", {"bias_tile, bias_gm,": "bias_tile, bias_gm[row * cols :],"}
         ),

@@ -73,7 +73,7 @@ def test_every_flag_is_needed(arch):
 
 
 @needs_compiler
-@pytest.mark.parametrize(("arch", "seed"), [(2201, 352), (3510,)])  # with casts, tails, broadcasts and fusion
+@pytest.mark.parametrize(("arch", "seed"), [(2201, 650), (3510, 271)])  # with casts, tails, broadcasts and fusion
 def test_the_emitted_kernel_issues_the_instructions_that_were_run(arch, seed, tmp_path):
     plan, path = small_plan(seed, arch, operations=12), tmp_path / "planned.asc"
     path.write_text(emit(plan), "utf-8")
