@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n\0]+)')
-_COMMENT = re.compile(r'//.*|/\*(?s:.*?)(?:\*/|\Z)|("(?:[^"\\\n]|\\.)*")')
+_COMMENT = re.compile(r'//.*|/\*(?s:.*?)(?:\*/|\Z)|("(?:[^"\\\n]|\\.)*"?)')
 _MOST_READ = 8 << 20  # characters of each file
 
 

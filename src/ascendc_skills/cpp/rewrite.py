@@ -9,12 +9,15 @@ from ascendc_skills.errors import InputError
 _MARKER = re.compile(r'# (?<![^\n]# )(\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
 # Text that is not code: raw strings, strings, characters (but not 1'000), and the preprocessor's own lines.
 _NOT_CODE = re.compile(
-    r"""R"([^()\\\s]{0,16})\((?s:.*?)\)\1"|"(?:[^"\\\n]|\\.)*"|\b\d[\w.']*|'(?:[^'\\\n]|\\.)+'|^#.*""", re.MULTILINE
+    r"""R"([^()\\\s]{0,16})\((?s:.*?)(?:\)\1"|\Z)|"(?:[^"\\\n]|\\.)*"?|\b\d[\w.']*|'(?:[^'\\\n]|\\.)+'?|^#.*""",
+    re.MULTILINE,
 )
 _QUALIFIER = re.compile(r"__emu_(global|vector|cube|vf)__|__emu_(mix|task)__\s*\(([^()]*)\)")
 _FUNCTION = re.compile(r"\b(?!__emu_|__attribute__)(\w+)\s*(?:<[^<>()]*>\s*)?\(")
-_CORE_TYPE_TEST = re.compile(r"if\s+(constexpr)\s*\([^{;]*?::emu::self")
+_CORE_TYPE_TEST = re.compile(r"if\s+(constexpr)\s*\([^{;]{0,500}?::emu::self")
+_LAUNCHED = re.compile(r"(?:::\s*)?\b(?:\w+\s*::\s*)*(\w+)\s*\Z")
 _USES_CUBE = re.compile(r"\b(?:Mmad|LoadData|Fixpipe)\b")
+_BODY = re.compile(r"[^{;]{0,500}(\{)")
 TASK_TYPES = {
     "KERNEL_TYPE_AIV_ONLY": (0, 1, False),
     "KERNEL_TYPE_AIC_ONLY": (1, 0, False),
@@ -61,7 +64,7 @@ def rewrite(preprocessed: str, own_headers: str, launches: bool = True) -> Sourc
     source.code = "".join(_NOT_CODE.sub(_blank, piece) if is_users else " " * len(piece) for piece, is_users in pieces)
     edits = _declarations(source)
     for start, end, new in _launches(source):
-        edits.append((start, end, new if launches else "void()" + "\n" * new.count("\n")))
+        edits.append((start, end, new if launches else "void()" + re.sub(r"(?m)^(?!# ).*", "", new)))
     edits += [(*test.span(1), "") for test in _CORE_TYPE_TEST.finditer(source.code)]  # known only as a core runs
     parts, done = [], 0
     for start, end, new in sorted(edits):
@@ -96,8 +99,8 @@ def _declarations(source: Source) -> list[tuple[int, int, str]]:
                 listed = flat
             source.kernels[kernel] = Kernel(derived, listed.split(","))
         elif what == "vf":
-            if (body := re.compile("[{;]").search(code, _partner(source, function.end() - 1))) and body[0] == "{":
-                edits.append((*body.span(), "{ ::emu::VectorScope emuScope;"))
+            if body := _BODY.match(code, _partner(source, function.end() - 1)):
+                edits.append((*body.span(1), "{ ::emu::VectorScope emuScope;"))
         elif what == "mix":
             if arguments not in ("0,1", "1,0", "1,1", "1,2"):
                 _refuse(source, match.start(), "__mix__ takes (0, 1), (1, 0), (1, 1) or (1, 2)")
@@ -111,18 +114,20 @@ def _declarations(source: Source) -> list[tuple[int, int, str]]:
 
 def _launches(source: Source) -> list[tuple[int, int, str]]:
     code, text, edits = source.code, source.text, []
-    for match in re.finditer(r"(?<!operator)<<<", code):
+    mixes = {known.mix for known in source.kernels.values()}
+    for match in re.finditer(r"<<<(?<!operator<<<)", code):
         arguments = re.compile(r"[^;]*?(>>>)\s*\(").match(code, match.end())
         if arguments is None:
             _refuse(source, match.start(), "<<< has no >>>(arguments) after it")
-        end, name_end = _partner(source, arguments.end() - 1) + 1, len(code[: match.start()].rstrip())
+        end, name_end = _partner(source, arguments.end() - 1) + 1, match.start()
+        while name_end and code[name_end - 1].isspace():
+            name_end -= 1
         if code[name_end - 1 : name_end] == ">":
             name_end = _partner(source, name_end - 1)
-        name = re.search(r"(?:::\s*)?(?:\w+\s*::\s*)*(\w+)\s*\Z", code[(near := max(name_end - 500, 0)) : name_end])
-        mixes = {known.mix for known in source.kernels.values()}
+        name = _LAUNCHED.search(code[(near := max(name_end - 200, 0)) : name_end])
         if name is None or (name[1] not in source.kernels and len(mixes) != 1):
             _refuse(source, match.start(), "<<< must follow the name of a __global__ function")
-        mix = source.kernels[name[1]].mix if name[1] in source.kernels else mixes.pop()
+        mix = source.kernels[name[1]].mix if name[1] in source.kernels else min(mixes)
         call = text[near + name.start() : match.start()] + text[arguments.end(1) : end]
         edits.append((near + name.start(), end, launch(mix, text[match.end() : arguments.start(1)], call)))
     return edits

@@ -8,6 +8,7 @@ _HEAD = re.compile(r"\b(namespace|struct|class)\s+((?:\w+\s*::\s*)*\w+)?\s*(?:fi
 _DECORATION = re.compile(r"\balignas\s*\([^()]*\)|\b__attribute__\s*\(\(.*?\)\)|\[\[.*?\]\]|\b(?:public|private)\s*:")
 _DECLARATOR = re.compile(r"(\w+)\s*((?:\[[^][]*\]\s*)*)\Z")
 _NO_FIELD = re.compile(r"\b(?:static|using|typedef|friend|enum|template|operator)\b|\(")
+_LONGEST = 2000  # characters of a declaration or a name
 
 
 class Field(NamedTuple):
@@ -27,7 +28,7 @@ def structs(code: str) -> dict[str, list[Field]]:
     scopes, start = [_Scope("", None)], 0
     unnamed = None  # a struct that has just closed, and that a typedef may name
     for token in _TOKEN.finditer(code):
-        text = " ".join(_DECORATION.sub(" ", code[start : token.start()].strip()[-2000:]).split())
+        text = " ".join(_DECORATION.sub(" ", code[start : token.start()].strip()[-_LONGEST:]).split())
         start, (outer, fields) = token.end(), scopes[-1]
         if unnamed is not None and text.isidentifier():
             found[f"{outer}::{text}".removeprefix("::")] = unnamed
@@ -36,7 +37,7 @@ def structs(code: str) -> dict[str, list[Field]]:
             del scopes[max(len(scopes) - 1, 1) :]
             unnamed = fields if outer == scopes[-1].name else None
         elif token[0] == "{" and (head := _HEAD.search(text + " ")):
-            name = "::".join(filter(None, (outer, (head[2] or "").replace(" ", ""))))
+            name = "::".join(filter(None, (outer, (head[2] or "").replace(" ", ""))))[-_LONGEST:]
             scopes.append(_Scope(name, None if head[1] == "namespace" else []))
             if head[2] and (members := scopes[-1].fields) is not None:
                 found[name] = members
