@@ -102,9 +102,7 @@ check = Check(
         Mistake(
             "outermost-loop-first",
             "wrong-result",
-            {
-                "same_row = ac.NdDmaLoopInfo((1, 0), (1, cols), (cols, rows))": "same_row = ac.NdDmaLoopInfo((0, 1), (1, cols), (cols, rows))"
-            },
+            {"same_row = ac.NdDmaLoopInfo((1, 0),": "same_row = ac.NdDmaLoopInfo((0, 1),"},
             shape=SQUARE,
         ),
         Mistake(
