@@ -17,27 +17,27 @@ def main():
     parser.add_argument("workload", choices=WORKLOADS)
     parser.add_argument("--elements", type=int, required=True)
     parser.add_argument("--cores", type=int, default=8)
+    parser.add_argument("--chip", default="2201")
     parser.add_argument("--warm-runs", type=int, default=9)
     args = parser.parse_args()
-    kernel, n_inputs, reference, scalars = WORKLOADS[args.workload]
-    inputs = [np.random.default_rng(seed).standard_normal(args.elements, np.float32) for seed in range(n_inputs)]
+    inputs, call, reference, tolerance = WORKLOADS[args.workload](args.elements, args.cores)
 
     def timed():
         """From host arrays to a host array, as Pallas is timed."""
         start = time.process_time()
-        device = ac.Device(2201)
-        output = device.allocate(4 * args.elements)
-        device.launch(kernel, args.cores, *map(device.upload, inputs), output, *scalars(args.elements, args.cores))
-        result = device.download(output, np.float32)
+        device = ac.Device(args.chip)
+        output = device.allocate(inputs[0].nbytes)
+        device.launch(*call(*map(device.upload, inputs), output))
+        result = device.download(output, inputs[0].dtype)
         seconds = time.process_time() - start
         assert not list(device.findings), next(iter(device.findings))
         return seconds, result
 
     first, result = timed()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # before the comparison's own arrays
-    np.testing.assert_allclose(result, reference(*inputs), rtol=1e-5, atol=1e-8)
+    np.testing.assert_allclose(result, reference(*inputs), *tolerance)
     warm = statistics.median(timed()[0] for _ in range(args.warm_runs))
-    tensors = 4 * args.elements * (n_inputs + 1) / 2**20
+    tensors = inputs[0].nbytes * (len(inputs) + 1) / 2**20
     print(json.dumps({"first_run_cpu_s": first, "warm_run_cpu_s": warm, "peak_mb": peak, "tensors_mb": tensors}))
 
 

@@ -1,9 +1,17 @@
 """The benchmark workloads as emulator kernels, with the tiles, cores and double buffering of pallas_peer.py."""
 
+import math
+from collections import namedtuple
+
 import numpy as np
 
 from ascendc_skills import npu as ac
+from ascendc_skills.checking.source import load_module
 from ascendc_skills.npu import ReduceOrder, ReduceType, TPosition
+from ascendc_skills.paths import ROOT
+
+# `call` turns the GM addresses of the inputs and the output into the arguments of Device.launch.
+Workload = namedtuple("Workload", "inputs call reference tolerance")
 
 F32 = ac.float32
 ADD_TILE = 16 * 128
@@ -94,9 +102,35 @@ def numpy_softmax(x):
     return (e / e.sum(-1, keepdims=True)).reshape(-1)
 
 
-# name: (kernel, inputs, reference, the kernel's scalar arguments for a size and a number of cores)
+def streaming(kernel, n_inputs, reference, unit, scalars):
+    """A workload on float32 vectors, whose length is a multiple of `unit` for each core."""
+
+    def set_up(elements, cores):
+        if elements <= 0 or elements % unit(cores):
+            raise SystemExit(f"--elements must be a positive multiple of {unit(cores)}")
+        inputs = [np.random.default_rng(seed).standard_normal(elements, np.float32) for seed in range(n_inputs)]
+        return Workload(inputs, lambda *gm: (kernel, cores, *gm, *scalars(elements, cores)), reference, (1e-5, 1e-8))
+
+    return set_up
+
+
+def matmul(elements, cores):
+    """The matmul recipe on square matrices, in tiles of 128 cubed."""
+    recipe, side = load_module(ROOT / "checks" / "matmul" / "matmul.py"), math.isqrt(elements)
+    tiling = recipe.MatmulTiling(side, side, side, 1, 128, 128, 128)
+    return Workload(
+        list(np.random.default_rng(0).standard_normal((2, side, side)).astype(np.float16)),
+        lambda a, b, c: (recipe.matmul, cores, ac.half, a, b, None, None, c, tiling),
+        lambda a, b: (a.astype(np.float32) @ b.astype(np.float32)).ravel(),
+        (1e-3, 1e-3),
+    )
+
+
 WORKLOADS = {
-    "add": (add, 2, np.add, lambda elements, cores: [elements // ADD_TILE // cores]),
-    "softmax": (softmax, 1, numpy_softmax, lambda elements, cores: [elements // (ROWS * COLS) // cores]),
-    "strided": (strided_copy, 1, np.copy, lambda elements, cores: [elements // 1040, 1040]),
+    "add": streaming(add, 2, np.add, lambda cores: ADD_TILE * cores, lambda n, cores: [n // ADD_TILE // cores]),
+    "softmax": streaming(
+        softmax, 1, numpy_softmax, lambda cores: ROWS * COLS * cores, lambda n, cores: [n // (ROWS * COLS) // cores]
+    ),
+    "strided": streaming(strided_copy, 1, np.copy, lambda cores: 128 * 1040, lambda n, cores: [n // 1040, 1040]),
+    "matmul": matmul,
 }
