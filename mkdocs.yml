@@ -3,13 +3,16 @@ site_description: Agent skills for Ascend C kernels, with every recipe checked o
 use_directory_urls: false
 
 # The hook publishes README.md, skills/, checks/ and docs/, and makes the navigation from routes.yaml.
-hooks: [src/ascendc_skills/site.py]
+hooks: [src/ascendc_skills/site/hook.py]
+extra_css: [assets/style.css]
 watch: [README.md, routes.yaml, skills, checks]
 
 theme:
   name: material
   font: false # the site makes no network requests
-  features: [content.code.copy, navigation.footer, navigation.sections, navigation.top, search.highlight]
+  logo: assets/logo.svg
+  favicon: assets/logo.svg
+  features: [content.code.copy, navigation.footer, navigation.prune, navigation.tabs, search.highlight]
   palette:
     - media: "(prefers-color-scheme: light)"
       scheme: default
@@ -20,7 +23,13 @@ theme:
       primary: black
       toggle: {icon: material/weather-sunny, name: Switch to light}
 
-plugins: [search]
+plugins:
+  - search: # jieba puts \u200b between Chinese words; the tags are each page's keywords
+      lang: [en, zh]
+      separator: '[\s\u200b\-,.:;!?=/()\[\]{}"`*+，。：；、！？（）“”]+|&(?:[lg]t|amp|quot|#x27);'
+      fields:
+        title: {boost: 50}
+        tags: {boost: 50}
 
 markdown_extensions:
   - pymdownx.highlight:

@@ -9,8 +9,8 @@ from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.exceptions import Abort
 
-from ascendc_skills import site
 from ascendc_skills.paths import ROOT
+from ascendc_skills.site import hook
 
 PAGE = "skills/ascendc-toy/references/copy"
 HEADINGS = {
@@ -24,7 +24,7 @@ HEADINGS = {
 
 def built(tree):
     tree.write("mkdocs.yml", (ROOT / "mkdocs.yml").read_bytes())
-    build(load_config(str(tree.root / "mkdocs.yml"), hooks=[site.__file__], strict=True))
+    build(load_config(str(tree.root / "mkdocs.yml"), hooks=[hook.__file__], strict=True))
     return tree.root / "site"
 
 

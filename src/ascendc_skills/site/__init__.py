@@ -1,0 +1,1 @@
+"""The documentation site. mkdocs.yml names `hook`, and only MkDocs imports it."""
