@@ -528,7 +528,7 @@ ROWS = [
     Row(
         "f32",
         "ClearSpr<SpecialPurposeReg::AR>(); "
-        "for (auto* x : {&a, &b}) { GatherMask<T, GatherMaskMode::STORE_REG>(d, *x, m); StoreUnAlign(q, d, w); "
+        "for (auto* x : {&a, &b}) { GatherMask<T, Reg::GatherMaskMode::STORE_REG>(d, *x, m); StoreUnAlign(q, d, w); "
         "} StoreUnAlignPost(q, w)",
         squeezed,
         lambda s: {"q": put(s.q, slice(2 * s.on.sum()), np.append(s.a[s.on], s.b[s.on])), "d": low(s, s.b[s.on])},

@@ -201,7 +201,7 @@ REFUSED = [
     ("bad-parameter", lambda a, b, every, x: reg.mul(a, b, b, every, reg.MaskMergeMode.MERGING)),
     ("bad-parameter", lambda a, b, every, x: reg.local_mem_bar(LOAD, LOAD)),
     ("bad-parameter", lambda a, b, every, x: reg.load_align(a, x, LoadDist.DIST_DINTLV_B32)),
-    ("bad-parameter", lambda a, b, every, x: reg.scatter(x, a, filled("u4", 0), first(2))),
+    ("bad-parameter", lambda a, b, every, x: reg.arange(a, 0) or reg.scatter(x, a, filled("u4", 0), first(2))),
     ("bad-parameter", lambda a, b, every, x: reg.load_un_align(a, reg.UnalignReg(), x[1:])),
     ("bad-parameter", lambda a, b, every, x: reg.store(x, a, 65)),
     ("bad-parameter", lambda a, b, every, x: reg.store_squeezed(x, a, reg.UnalignReg())),
@@ -230,6 +230,13 @@ def test_division_flushes_subnormal_values_unless_told_to_keep_them(keeps, expec
         reg.store_align(x, a, first(3))
 
     same(clean(in_function(body, np.float32([2.0**-126, 1, 1]), np.float32([4, 2.0**-127, 2]))), expected)
+
+
+def test_lanes_that_agree_may_scatter_to_one_index():
+    def body(a, b, every, x):
+        reg.scatter(x, filled(F32, 7), filled("u4", 1), every)
+
+    same(clean(in_function(body, X[:3])), [1, 7, 3])
 
 
 def test_a_fused_multiply_add_rounds_once():

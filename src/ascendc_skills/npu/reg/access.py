@@ -16,7 +16,8 @@ from ascendc_skills.npu.reg.registers import Cell, MaskReg, RegTensor, Undefined
 from ascendc_skills.npu.sites import Site
 
 NOWHERE = -1  # the place of a register byte that goes with no byte of UB; a load makes it 0
-BYTE_FOR_BYTE = range(REPEAT + 1)
+_BYTE_FOR_BYTE = range(REPEAT + 1)
+_COUNTING = np.arange(REPEAT).tobytes()
 _LOAD, _STORE = MemType.VEC_LOAD, MemType.VEC_STORE
 
 
@@ -53,7 +54,7 @@ def load_whole(function: VectorFunction, site: Site, tensor: LocalTensor, dst: R
     """Fill a register byte for byte."""
     data, undefined, hi = window(tensor, dst.lanes * dst.dtype.itemsize, dst.dtype)
     if type(dst) is not WideRegTensor:
-        fill(function, site, tensor, Touch(tensor.address, hi, dst.cell, None, BYTE_FOR_BYTE), data, undefined)
+        fill(function, site, tensor, Touch(tensor.address, hi, dst.cell, None, _BYTE_FOR_BYTE), data, undefined)
         return
     data = data.view(uint8)
     for half, places in zip(dst.reg, _halves(np.arange(2 * REPEAT)), strict=True):
@@ -78,14 +79,14 @@ def load_listed(
     """Fill each byte of a register from its own offset in the tensor. The `unsure` lanes are undefined anyway."""
     memory, lo = tensor.buffer.memory, tensor.address
     for part, own in _parts(dst, places):
-        wanted = own != NOWHERE
-        inside = wanted & (own < tensor.end - lo)
-        data, undefined, read = -wanted.view(uint8), wanted, own[inside]
-        addresses = lo + read
-        data[inside], undefined[inside] = memory.data[addresses], memory.undefined_bits()[addresses]
+        undefined = own != NOWHERE
+        inside = undefined & (own < tensor.end - lo)
+        data, read = -undefined.view(uint8), own[inside]
+        data[inside], undefined[inside] = memory.data[lo:][read], memory.undefined_bits()[lo:][read]
         if unsure is not False:
             undefined |= np.repeat(unsure, REPEAT // np.size(unsure))
-        fill(function, site, tensor, Touch(lo, lo + int(read.max(initial=-1)) + 1, part.cell, read), data, undefined)
+        hi = lo + int(read[read.argmax()]) + 1 if read.size else lo
+        fill(function, site, tensor, Touch(lo, hi, part.cell, read), data, undefined)
 
 
 def write(
@@ -101,7 +102,7 @@ def write(
     buffer, lo = tensor.buffer, tensor.address
     if not data.size:
         return
-    hi, memory = lo + (data.size if places is None else int(places.max()) + 1), buffer.memory
+    hi, memory = lo + (data.size if places is None else int(places[places.argmax()]) + 1), buffer.memory
     if hi > tensor.end:
         tensor.span(grid(hi - lo), 1)  # says what is wrong
     function.add(buffer, tensor.dtype, _STORE, site, Touch(lo, hi, cell, places))
@@ -150,4 +151,7 @@ def store_listed(
         if load := cell.load:
             load.used = max(load.used, chosen.tobytes().rfind(1) + 1)
         data = cell.data.view(uint8)[chosen]
-        write(function, site, tensor, cell, data, None if undefined is None else undefined[chosen], own[chosen])
+        taken = own[chosen]
+        adjacent = taken.tobytes() == _COUNTING[: taken.nbytes]
+        undefined = None if undefined is None else undefined[chosen]
+        write(function, site, tensor, cell, data, undefined, None if adjacent else taken)

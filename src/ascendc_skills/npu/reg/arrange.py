@@ -12,7 +12,7 @@ from ascendc_skills.npu.dtypes import UNSIGNED, Array, as_scalar, uint8, uint16
 from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.reg.compute import FLOATS, apply, merges, require_type
 from ascendc_skills.npu.reg.enums import GatherMaskMode, HighLowPart, IndexOrder, MaskMergeMode
-from ascendc_skills.npu.reg.function import issue
+from ascendc_skills.npu.reg.function import VectorFunction, issue
 from ascendc_skills.npu.reg.registers import MaskReg, RegTensor, Undefined, each_lane, require_alike
 
 _SMALL_INTEGERS = "i8 u8 i16 u16 i32 u32"
@@ -152,7 +152,7 @@ def _after_unknown(mask: MaskReg, lanes: int) -> Undefined:
     return mask.cell.undefined is not None and np.logical_or.accumulate(each_lane(mask.unknown(lanes), lanes))
 
 
-def _squeeze(function: Any, dst: RegTensor, src: RegTensor, mask: MaskReg) -> None:
+def _squeeze(function: VectorFunction | None, dst: RegTensor, src: RegTensor, mask: MaskReg) -> None:
     kept, picks = np.flatnonzero(mask.active(src.lanes)), np.full(src.lanes, -1)
     picks[: kept.size] = kept
     unknown = each_lane(_after_unknown(mask, src.lanes), src.lanes)
@@ -170,7 +170,7 @@ def squeeze(
     """The lanes of the mask, moved together. With STORE_REG, the next `store_squeezed` stores just those."""
     require_type(core, "Reg::Squeeze", dst.dtype, f"{_SMALL_INTEGERS} {FLOATS}")
     require_alike("Reg::Squeeze", dst, src)
-    issue(core, "Reg::Squeeze", mode, _squeeze, core.modes.vector_function if mode else None, dst, src, mask)
+    issue(core, "Reg::Squeeze", bool(mode), _squeeze, core.modes.vector_function if mode else None, dst, src, mask)
 
 
 def _count_before(dst: RegTensor, mask: MaskReg) -> None:

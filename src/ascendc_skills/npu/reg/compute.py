@@ -42,6 +42,11 @@ def _types(names: str) -> Types:
     return support("", names)
 
 
+@cache
+def _allowed(names: str) -> frozenset[DType]:
+    return frozenset(_types(names)[3510])
+
+
 @lru_cache(maxsize=256)
 def _scalar(value: Any, dtype: DType) -> Array:
     """numpy is quicker with an array than with a scalar. Not for zeros, whose sign a cache would lose."""
@@ -49,7 +54,8 @@ def _scalar(value: Any, dtype: DType) -> Array:
 
 
 def require_type(core: Core, name: str, dtype: DType, names: str) -> None:
-    require_dtype(core, name, dtype, _types(names))
+    if dtype not in _allowed(names):
+        require_dtype(core, name, dtype, _types(names))
 
 
 def flush(values: Array) -> Array:
@@ -128,7 +134,7 @@ def define(
     base = like if isinstance(like, Row) else elementwise.ROWS[like or name]
     row = ROWS[name] = replace(base, name=f"Reg::{name}", types=_types(types))
     name, count, scalar, reads_dst = row.name, row.sources, row.scalar, row.reads_dst
-    usual, allowed, last = flushes or row.function, frozenset(row.types[3510]), count + scalar
+    usual, allowed, last = flushes or row.function, _allowed(types), count + scalar
 
     @api
     def call(core: Core, dst: RegTensor, *args: Any) -> None:
@@ -142,7 +148,7 @@ def define(
         scalars: tuple[Array, ...] = ()
         if scalar:
             scalars = ((_scalar if args[count] else _scalar.__wrapped__)(args[count], dtype),)
-            op.detail = scalars[0][()]
+            op.detail = scalars[0].item()
         if len(args) > last + 1:
             mode, keeps = args[-1] if flushes and isinstance(args[-1], SpecificMode) else (args[-1], False)
             merge = merges(name, mode, may_merge)

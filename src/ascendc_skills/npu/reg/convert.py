@@ -82,7 +82,8 @@ def _conversion(src: DType, dst: DType, mode: RoundMode, saturation: SatMode) ->
         return np.where(np.isnan(result), 0, np.clip(result, -largest, largest)).astype(dst)
 
     def wrapped(values: Array) -> Array:
-        return np.where(np.isfinite(values), convert(values, int64, mode).astype(dst), convert(values, dst, mode))
+        whole, finite = convert(values, int64, mode).astype(dst), np.isfinite(values)
+        return whole if finite.all() else np.where(finite, whole, convert(values, dst, mode))
 
     if is_float(dst):
         special = saturated if saturation == SatMode.SAT and dst.itemsize == 2 else None

@@ -1,10 +1,12 @@
 """Gather and Scatter between UB and a register."""
 
+from functools import cache
+
 import numpy as np
 
 from ascendc_skills.chips import BLOCK, REPEAT
 from ascendc_skills.npu.core import Core, api
-from ascendc_skills.npu.dtypes import Array
+from ascendc_skills.npu.dtypes import UNSIGNED, Array
 from ascendc_skills.npu.findings import Fault
 from ascendc_skills.npu.history import READ, WRITE
 from ascendc_skills.npu.ops.tensors import LocalTensor
@@ -14,7 +16,7 @@ from ascendc_skills.npu.reg.access import NOWHERE
 from ascendc_skills.npu.reg.aligned import wanted_blocks
 from ascendc_skills.npu.reg.compute import require_type
 from ascendc_skills.npu.reg.function import VectorFunction, issue_access
-from ascendc_skills.npu.reg.registers import MaskReg, RegTensor, each_lane
+from ascendc_skills.npu.reg.registers import MaskReg, RegTensor, Undefined, each_lane
 from ascendc_skills.npu.sites import Site
 
 _INDEX_TYPES = {1: "u16", 2: "u16", 4: "u32", 8: "u32 u64"}
@@ -30,18 +32,30 @@ def _lanes(core: Core, name: str, register: RegTensor, tensor: LocalTensor, inde
     return lanes
 
 
-def _starts(index: RegTensor, mask: MaskReg, lanes: int, size: int) -> tuple[Array, Array]:
+def _starts(index: RegTensor, mask: MaskReg, lanes: int, size: int) -> tuple[Array, Undefined]:
     """The offset of each lane's element or NOWHERE, and the lanes whose offset is undefined."""
-    active = mask.active(lanes)
-    unsure = each_lane(index.undefined(), lanes)[:lanes] & active | mask.unknown(lanes)
-    starts = np.minimum(index.values()[:lanes].astype(np.uint64), _FAR).astype(np.int64) * size
-    return np.where(active & ~unsure, starts, NOWHERE), unsure
+    active, values = mask.active(lanes), index.values()[:lanes]
+    unsure: Undefined = False
+    if index.cell.undefined is not None or mask.cell.undefined is not None:
+        unsure = each_lane(index.undefined(), lanes)[:lanes] & active | mask.unknown(lanes)
+        active = active & ~unsure
+    starts = (np.minimum(values, _FAR) if values.itemsize == 8 else values).astype(np.int64) * size
+    starts[~active] = NOWHERE
+    return starts, unsure
+
+
+@cache
+def _within_lanes(lanes: int, size: int, lane: int) -> Array:
+    byte = np.arange(lanes * lane) % lane
+    return np.where(byte < size, byte, -2 * _FAR * size)
 
 
 def _places(starts: Array, size: int, lane: int) -> Array:
     """Of each byte of lanes that hold an element of `size` bytes in their first."""
-    byte = np.arange(lane)
-    return np.where((starts[:, None] != NOWHERE) & (byte < size), starts[:, None] + byte, NOWHERE).ravel()
+    spread = starts.repeat(lane)
+    places: Array = np.maximum(spread + _within_lanes(starts.size, size, lane), NOWHERE)
+    places[spread == NOWHERE] = NOWHERE
+    return places
 
 
 def _read(
@@ -51,14 +65,14 @@ def _read(
     dst: RegTensor,
     index: RegTensor,
     places: Array,
-    unsure: Array,
+    unsure: Undefined,
 ) -> None:
     """Past the tensor is undefined, as for any load. Past UB is a fault."""
-    if src.address + (end := int(places.max()) + 1) > src.buffer.memory.data.size:
+    if src.address + (end := int(places[places.argmax()]) + 1) > src.buffer.memory.data.size:
         src.span(grid(end), 1)  # says what is wrong
     dst.cell.loads |= index.cell.loads
     access.load_listed(function, site, src, dst, places, unsure)
-    if index.cell.origin and unsure.any():
+    if index.cell.undefined is not None and np.any(unsure):
         dst.cell.origin = index.cell.origin
 
 
@@ -109,16 +123,19 @@ def _scatter(
     function: VectorFunction, site: Site, dst: LocalTensor, src: RegTensor, index: RegTensor, mask: MaskReg, lanes: int
 ) -> None:
     starts, unsure = _starts(index, mask, lanes, size := src.dtype.itemsize)
-    if unsure.any():
+    if unsure is not False and np.any(unsure):
         raise Fault(
             "out-of-bounds",
-            f"lane {unsure.argmax()} of Reg::Scatter has an undefined index or mask, so it may write anywhere",
+            f"lane {np.argmax(unsure)} of Reg::Scatter has an undefined index or mask, so it may write anywhere",
             fix="mask off the lanes that hold no element",
         )
-    if len(set(taken := starts[starts != NOWHERE].tolist())) < len(taken):
+    active = starts != NOWHERE
+    taken, values = starts[active].tolist(), src.values(mask).view(UNSIGNED[size])[:: src.lanes // lanes][active]
+    distinct = len(set(taken))
+    if distinct < len(taken) and distinct < len(set(zip(taken, values.tolist(), strict=True))):
         raise Fault(
             "bad-parameter",
-            "two lanes of Reg::Scatter have the same index",
+            "two lanes of Reg::Scatter store different values at one index",
             why="only one of them is stored, and which is not defined",
             fix="mask off the lanes that hold no element",
         )

@@ -66,12 +66,7 @@ class _Line:
     def __init__(self, buffer: Buffer, dtype: DType, sort: MemType, site: Site, touches: list[Touch]) -> None:
         self.buffer, self.dtype, self.sort, self.site, self.touches = buffer, dtype, sort, site, touches
         self.lo, self.hi = min([each.lo for each in touches]), max([each.hi for each in touches])
-        self.keys = [touch.key(self.lo) for touch in touches]
-        marks = np.zeros(self.hi - self.lo, bool)
-        for key in self.keys:
-            marks[key] = True
-        self.packed = np.packbits(marks, bitorder="little").tobytes()
-        self.bits = int.from_bytes(self.packed, "little")
+        self.bits = _bits([touch.key(self.lo) for touch in touches], self.hi - self.lo)
         self.cells = {touch.cell for touch in touches}
 
     def may_clash(self, other: _Line) -> bool:
@@ -81,17 +76,31 @@ class _Line:
         return len(self.cells | other.cells) > 1 and bool(low.bits >> (high.lo - low.lo) & high.bits)
 
 
-def _span(core: Core, buffer: Buffer, lo: int, packed: bytes, dtype: DType) -> Span | None:
-    marks = np.unpackbits(np.frombuffer(packed, uint8), bitorder="little")
-    edges = np.flatnonzero(np.diff(marks, prepend=uint8.type(0), append=uint8.type(0)))
-    if not edges.size:
-        return None
-    first = int(edges[0])
-    if edges.size == 2:
-        return Span(buffer, lo + first, grid(int(edges[1]) - first), dtype)
-    bits = int(np.bitwise_or.reduce(edges - first))
-    run = bits & -bits
-    return Span(buffer, lo + first, listed(run, np.flatnonzero(marks[first::run]) * run), dtype)
+def _bits(keys: Sequence[slice | Array], size: int) -> int:
+    """One bit for each byte that a key selects."""
+    end = 0
+    for key in keys:
+        if not isinstance(key, slice) or key.start > end:
+            break
+        end = max(end, key.stop)
+    else:  # each carries on from the last
+        return (1 << end) - 1
+    marks = np.zeros(size, bool)
+    for key in keys:
+        marks[key] = True
+    return int.from_bytes(np.packbits(marks, bitorder="little").tobytes(), "little")
+
+
+def _span(core: Core, buffer: Buffer, lo: int, bits: int, dtype: DType) -> Span:
+    first = (bits & -bits).bit_length() - 1
+    bits >>= first
+    size = bits.bit_length()
+    if not bits & bits + 1:
+        return Span(buffer, lo + first, grid(size), dtype)
+    marks = np.unpackbits(np.frombuffer(bits.to_bytes(size // 8 + 1, "little"), uint8), bitorder="little")
+    edges = int(np.bitwise_or.reduce(np.flatnonzero(marks[1:] != marks[:-1]) + 1))
+    run = edges & -edges
+    return Span(buffer, lo + first, listed(run, np.flatnonzero(marks[::run]) * run), dtype)
 
 
 class Ordering:
@@ -126,7 +135,8 @@ class Ordering:
         core, lines = self._core, [_Line(*key, touches) for key, touches in self._lines.items()]
         unit = core.units[Pipe.V]
         for line in lines:
-            if span := core.prepare(_span, line.buffer, line.lo, line.packed, line.dtype):
+            if line.bits:
+                span = core.prepare(_span, line.buffer, line.lo, line.bits, line.dtype)
                 name = "a register load" if _USES[line.sort] is READ else "a register store"
                 record([(span, _USES[line.sort])], Access(unit, number, unit.clock, line.site, name))
         for a, b in combinations_with_replacement(lines, 2):

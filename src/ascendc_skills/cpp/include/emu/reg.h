@@ -153,8 +153,8 @@ EMU_SPECIFIC_MODE(Div, bool precisionMode = false) EMU_SPECIFIC_MODE(Sqrt, bool 
 #define EMU_HOLDS(T, U) static_assert(emu::holds<T, U>, #T " is not the register's element type")
 #define EMU_ZEROING static_assert(mode == MaskMergeMode::ZEROING, "this call has only the ZEROING mode")
 #define EMU_UPDATE static_assert(post == PostLiteral::POST_MODE_UPDATE, "only POST_MODE_UPDATE is supported here")
-// The body of a call whose register type R goes with T.
-#define EMU_CALL(R, ...) EMU_HOLDS(T, R); emu::step(at, __VA_ARGS__);
+// The body of a call whose register type Register goes with T.
+#define EMU_CALL(Register, ...) EMU_HOLDS(T, Register); emu::step(at, __VA_ARGS__);
 #define EMU_BOTH(Declare, Name, OldName, ...) Declare(Name, ##__VA_ARGS__) Declare(OldName, ##__VA_ARGS__)
 
 // Masks.
@@ -171,8 +171,8 @@ MaskReg UpdateMask(uint32_t& remaining, EMU_AT)
 }
 template <typename T>
 MaskReg MoveMask(EMU_AT) { return {at, "reg.move_mask", emu::type<T>()}; }
-template <EMU_T, int16_t offset, typename R>
-void MaskGenWithRegTensor(MaskReg& dst, R& src, EMU_AT) { EMU_CALL(R, "reg.mask_gen_with_reg_tensor", dst, src, offset) }
+template <EMU_T, int16_t offset, typename Register>
+void MaskGenWithRegTensor(MaskReg& dst, Register& src, EMU_AT) { EMU_CALL(Register, "reg.mask_gen_with_reg_tensor", dst, src, offset) }
 
 #define EMU_MASK_UNARY(Name, name) \
     inline void Name(MaskReg& dst, MaskReg& src, MaskReg& mask, EMU_AT) { emu::step(at, name, dst, src, mask); }
@@ -199,7 +199,7 @@ EMU_BOTH(EMU_MASK_INTERLEAVE, DeInterleave, MaskDeInterleave, "reg.de_interleave
 
 // Arithmetic. `mode` is a MaskMergeMode, or the address of the call's own SpecificMode.
 #define EMU_ROW(Name, name, ...)                                                                               \
-    EMU_HOLDS(T, R);                                                                                           \
+    EMU_HOLDS(T, Register);                                                                                           \
     if constexpr (std::is_pointer_v<decltype(mode)>) {                                                         \
         static_assert(!__builtin_strcmp(mode->of_, #Name), "this mode is another call's");                     \
         emu::step(at, name, __VA_ARGS__, *mode);                                                               \
@@ -209,18 +209,18 @@ EMU_BOTH(EMU_MASK_INTERLEAVE, DeInterleave, MaskDeInterleave, "reg.de_interleave
         emu::step(at, name, __VA_ARGS__, mode);                                                                \
     }
 #define EMU_REG_UNARY(Name, name)                                    \
-    template <EMU_T, auto mode = MaskMergeMode::ZEROING, typename R> \
-    void Name(R& dst, R& src, MaskReg& mask, EMU_AT) { EMU_ROW(Name, name, dst, src, mask) }
+    template <EMU_T, auto mode = MaskMergeMode::ZEROING, typename Register> \
+    void Name(Register& dst, Register& src, MaskReg& mask, EMU_AT) { EMU_ROW(Name, name, dst, src, mask) }
 #define EMU_REG_BINARY(Name, name)                                   \
-    template <EMU_T, auto mode = MaskMergeMode::ZEROING, typename R> \
-    void Name(R& dst, R& a, R& b, MaskReg& mask, EMU_AT) { EMU_ROW(Name, name, dst, a, b, mask) }
+    template <EMU_T, auto mode = MaskMergeMode::ZEROING, typename Register> \
+    void Name(Register& dst, Register& a, Register& b, MaskReg& mask, EMU_AT) { EMU_ROW(Name, name, dst, a, b, mask) }
 #define EMU_REG_WITH_SCALAR(Name, name)                                                                        \
-    template <EMU_T, typename S, EMU_MODE, typename R>                                                         \
-    void Name(R& dst, R& src, S value, MaskReg& mask, EMU_AT)                                                  \
+    template <EMU_T, typename S, EMU_MODE, typename Register>                                                         \
+    void Name(Register& dst, Register& src, S value, MaskReg& mask, EMU_AT)                                                  \
     {                                                                                                          \
         static_assert(emu::takesScalar<S>(name), "wrong scalar type: no call takes double, and shifts take int16_t"); \
         EMU_ZEROING;                                                                                           \
-        EMU_CALL(R, name, dst, src, value, mask)                                                               \
+        EMU_CALL(Register, name, dst, src, value, mask)                                                               \
     }
 EMU_REG_ROWS
 EMU_REG_BINARY(Mula, "reg.mul_add_dst")
@@ -228,57 +228,57 @@ EMU_REG_BINARY(FusedMulDstAdd, "reg.mul_dst_add")
 EMU_REG_BINARY(FusedAbsSub, "reg.abs_sub")
 
 #define EMU_SHIFT(Name, name)                             \
-    template <EMU_TU, EMU_MODE, typename R, typename S>   \
-    void Name(R& dst, R& src, S& bits, MaskReg& mask, EMU_AT) { EMU_ZEROING; EMU_HOLDS(U, S); EMU_CALL(R, name, dst, src, bits, mask) }
+    template <EMU_TU, EMU_MODE, typename Register, typename S>   \
+    void Name(Register& dst, Register& src, S& bits, MaskReg& mask, EMU_AT) { EMU_ZEROING; EMU_HOLDS(U, S); EMU_CALL(Register, name, dst, src, bits, mask) }
 EMU_SHIFT(ShiftLeft, "reg.shift_left")
 EMU_SHIFT(ShiftRight, "reg.shift_right")
 
 #define EMU_CARRY_OUT(Name, name)   \
-    template <EMU_T, typename R>    \
-    void Name(MaskReg& carry, R& dst, R& a, R& b, MaskReg& mask, EMU_AT) { EMU_CALL(R, name, carry, dst, a, b, nullptr, mask) }
+    template <EMU_T, typename Register>    \
+    void Name(MaskReg& carry, Register& dst, Register& a, Register& b, MaskReg& mask, EMU_AT) { EMU_CALL(Register, name, carry, dst, a, b, nullptr, mask) }
 #define EMU_CARRY_IN(Name, name)    \
-    template <EMU_T, typename R>    \
-    void Name(MaskReg& carry, R& dst, R& a, R& b, MaskReg& in, MaskReg& mask, EMU_AT) { EMU_CALL(R, name, carry, dst, a, b, in, mask) }
+    template <EMU_T, typename Register>    \
+    void Name(MaskReg& carry, Register& dst, Register& a, Register& b, MaskReg& in, MaskReg& mask, EMU_AT) { EMU_CALL(Register, name, carry, dst, a, b, in, mask) }
 EMU_BOTH(EMU_CARRY_OUT, Add, AddCarryOut, "reg.add_c")
 EMU_BOTH(EMU_CARRY_OUT, Sub, SubCarryOut, "reg.sub_c")
 EMU_BOTH(EMU_CARRY_IN, AddC, AddCarryOuts, "reg.add_c")
 EMU_BOTH(EMU_CARRY_IN, SubC, SubCarryOuts, "reg.sub_c")
-template <EMU_T, typename R>
-void Mull(R& low, R& high, R& a, R& b, MaskReg& mask, EMU_AT) { EMU_CALL(R, "reg.mull", low, high, a, b, mask) }
+template <EMU_T, typename Register>
+void Mull(Register& low, Register& high, Register& a, Register& b, MaskReg& mask, EMU_AT) { EMU_CALL(Register, "reg.mull", low, high, a, b, mask) }
 
-template <EMU_T, CMPMODE mode = CMPMODE::EQ, typename R>
-void Compare(MaskReg& dst, R& a, R& b, MaskReg& mask, EMU_AT) { EMU_CALL(R, "reg.compare", mode, dst, a, b, mask) }
+template <EMU_T, CMPMODE mode = CMPMODE::EQ, typename Register>
+void Compare(MaskReg& dst, Register& a, Register& b, MaskReg& mask, EMU_AT) { EMU_CALL(Register, "reg.compare", mode, dst, a, b, mask) }
 #define EMU_REG_COMPARES(Name)                                                 \
-    template <EMU_T, CMPMODE mode = CMPMODE::EQ, typename R, typename S>   \
-    void Name(MaskReg& dst, R& a, S b, MaskReg& mask, EMU_AT) { EMU_CALL(R, "reg.compares", mode, dst, a, b, mask) }
+    template <EMU_T, CMPMODE mode = CMPMODE::EQ, typename Register, typename S>   \
+    void Name(MaskReg& dst, Register& a, S b, MaskReg& mask, EMU_AT) { EMU_CALL(Register, "reg.compares", mode, dst, a, b, mask) }
 EMU_BOTH(EMU_REG_COMPARES, Compares, CompareScalar)
 
 // Conversions.
-template <EMU_TU, const CastTrait& trait, typename R, typename S>
-void Cast(R& dst, S& src, MaskReg& mask, EMU_AT) { EMU_HOLDS(U, S); EMU_CALL(R, "reg.cast", dst, src, mask, trait) }
-template <EMU_T, RoundMode round = RoundMode::CAST_NONE, EMU_MODE, typename R>
-void Truncate(R& dst, R& src, MaskReg& mask, EMU_AT) { EMU_ZEROING; EMU_CALL(R, "reg.truncate", dst, src, mask, round) }
+template <EMU_TU, const CastTrait& trait, typename Register, typename S>
+void Cast(Register& dst, S& src, MaskReg& mask, EMU_AT) { EMU_HOLDS(U, S); EMU_CALL(Register, "reg.cast", dst, src, mask, trait) }
+template <EMU_T, RoundMode round = RoundMode::CAST_NONE, EMU_MODE, typename Register>
+void Truncate(Register& dst, Register& src, MaskReg& mask, EMU_AT) { EMU_ZEROING; EMU_CALL(Register, "reg.truncate", dst, src, mask, round) }
 #define EMU_EXP_SUB(Name)                                                                      \
-    template <EMU_TU, RegLayout layout = RegLayout::ZERO, EMU_MODE, typename R, typename S>    \
-    void Name(R& dst, S& a, S& b, MaskReg& mask, EMU_AT) { EMU_ZEROING; EMU_HOLDS(U, S); EMU_CALL(R, "reg.exp_sub", dst, a, b, mask, layout) }
+    template <EMU_TU, RegLayout layout = RegLayout::ZERO, EMU_MODE, typename Register, typename S>    \
+    void Name(Register& dst, S& a, S& b, MaskReg& mask, EMU_AT) { EMU_ZEROING; EMU_HOLDS(U, S); EMU_CALL(Register, "reg.exp_sub", dst, a, b, mask, layout) }
 #define EMU_MULS_CAST(Name)                                                                    \
-    template <EMU_TU, typename V, RegLayout layout = RegLayout::ZERO, typename R, typename S>  \
-    void Name(R& dst, S& src, V value, MaskReg& mask, EMU_AT)                                  \
+    template <EMU_TU, typename V, RegLayout layout = RegLayout::ZERO, typename Register, typename S>  \
+    void Name(Register& dst, S& src, V value, MaskReg& mask, EMU_AT)                                  \
     {                                                                                          \
         static_assert(std::is_same_v<V, float>, "the scalar must be a float");                 \
         EMU_HOLDS(U, S);                                                                       \
-        EMU_CALL(R, "reg.muls_cast", dst, src, value, mask, layout)                            \
+        EMU_CALL(Register, "reg.muls_cast", dst, src, value, mask, layout)                            \
     }
 EMU_BOTH(EMU_EXP_SUB, ExpSub, FusedExpSub)
 EMU_BOTH(EMU_MULS_CAST, MulsCast, FusedMulsCast)
 
 // Reductions.
 #define EMU_REDUCE(Name, name, kind, ...)                                                   \
-    template <__VA_ARGS__ EMU_TU, EMU_MODE, typename R, typename S>                         \
-    void Name(R& dst, const S& src, const MaskReg& mask, EMU_AT) { EMU_ZEROING; EMU_HOLDS(U, S); EMU_CALL(R, name, kind, dst, src, mask) }
+    template <__VA_ARGS__ EMU_TU, EMU_MODE, typename Register, typename S>                         \
+    void Name(Register& dst, const S& src, const MaskReg& mask, EMU_AT) { EMU_ZEROING; EMU_HOLDS(U, S); EMU_CALL(Register, name, kind, dst, src, mask) }
 #define EMU_REDUCE_ALIKE(Name, name, kind, ...)                                             \
-    template <__VA_ARGS__ EMU_T, EMU_MODE, typename R>                                      \
-    void Name(R& dst, const R& src, const MaskReg& mask, EMU_AT) { EMU_ZEROING; EMU_CALL(R, name, kind, dst, src, mask) }
+    template <__VA_ARGS__ EMU_T, EMU_MODE, typename Register>                                      \
+    void Name(Register& dst, const Register& src, const MaskReg& mask, EMU_AT) { EMU_ZEROING; EMU_CALL(Register, name, kind, dst, src, mask) }
 EMU_REDUCE(Reduce, "reg.reduce", kind, ReduceType kind = ReduceType::SUM,)
 EMU_REDUCE(ReduceSum, "reg.reduce", ReduceType::SUM)
 EMU_REDUCE_ALIKE(ReduceMax, "reg.reduce", ReduceType::MAX)
@@ -289,52 +289,52 @@ EMU_REDUCE_ALIKE(ReduceSumWithDataBlock, "reg.reduce_data_block", ReduceType::SU
 EMU_REDUCE_ALIKE(ReduceMaxWithDataBlock, "reg.reduce_data_block", ReduceType::MAX)
 EMU_REDUCE_ALIKE(ReduceMinWithDataBlock, "reg.reduce_data_block", ReduceType::MIN)
 #define EMU_PAIR_REDUCE(Name, ...)                      \
-    template <__VA_ARGS__ EMU_T, EMU_MODE, typename R>  \
-    void Name(R& dst, const R& src, const MaskReg& mask, EMU_AT) { EMU_ZEROING; EMU_CALL(R, "reg.pair_reduce_elem", dst, src, mask) }
+    template <__VA_ARGS__ EMU_T, EMU_MODE, typename Register>  \
+    void Name(Register& dst, const Register& src, const MaskReg& mask, EMU_AT) { EMU_ZEROING; EMU_CALL(Register, "reg.pair_reduce_elem", dst, src, mask) }
 EMU_PAIR_REDUCE(PairReduceElem, PairReduce = PairReduce::SUM,)
 EMU_PAIR_REDUCE(PairReduceSum)
-template <EMU_TU, HistogramsBinType bins, HistogramsType kind, typename R, typename S>
-void Histograms(S& dst, R& src, MaskReg& mask, EMU_AT) { EMU_HOLDS(U, S); EMU_CALL(R, "reg.histograms", dst, src, mask, bins, kind) }
+template <EMU_TU, HistogramsBinType bins, HistogramsType kind, typename Register, typename S>
+void Histograms(S& dst, Register& src, MaskReg& mask, EMU_AT) { EMU_HOLDS(U, S); EMU_CALL(Register, "reg.histograms", dst, src, mask, bins, kind) }
 
 // Filling, choosing and moving lanes.
 #define EMU_MOVE(Name)                                                                      \
-    template <EMU_T, typename R>                                                            \
-    void Name(R& dst, R& src, EMU_AT) { EMU_CALL(R, "reg.move", dst, src) }                 \
-    template <EMU_T, MaskMergeMode mode = MaskMergeMode::MERGING, typename R>               \
-    void Name(R& dst, R& src, const MaskReg& mask, EMU_AT)                                  \
+    template <EMU_T, typename Register>                                                            \
+    void Name(Register& dst, Register& src, EMU_AT) { EMU_CALL(Register, "reg.move", dst, src) }                 \
+    template <EMU_T, MaskMergeMode mode = MaskMergeMode::MERGING, typename Register>               \
+    void Name(Register& dst, Register& src, const MaskReg& mask, EMU_AT)                                  \
     {                                                                                       \
         static_assert(mode == MaskMergeMode::MERGING, "this call has only the MERGING mode"); \
-        EMU_CALL(R, "reg.move", dst, src, mask)                                             \
+        EMU_CALL(Register, "reg.move", dst, src, mask)                                             \
     }
 EMU_BOTH(EMU_MOVE, Move, Copy)
-template <EMU_T, typename S, typename R, std::enable_if_t<!std::is_same_v<S, R>, int> = 0>
-void Duplicate(R& dst, S value, EMU_AT) { EMU_CALL(R, "reg.duplicate", dst, value) }
-template <EMU_T, EMU_MODE, typename S, typename R, std::enable_if_t<!std::is_same_v<S, R>, int> = 0>
-void Duplicate(R& dst, S value, MaskReg& mask, EMU_AT) { EMU_CALL(R, "reg.duplicate", dst, value, mask, mode) }
-template <EMU_T, HighLowPart part = HighLowPart::LOWEST, EMU_MODE, typename R>
-void Duplicate(R& dst, R& src, MaskReg& mask, EMU_AT)
+template <EMU_T, typename S, typename Register, std::enable_if_t<!std::is_same_v<S, Register>, int> = 0>
+void Duplicate(Register& dst, S value, EMU_AT) { EMU_CALL(Register, "reg.duplicate", dst, value) }
+template <EMU_T, EMU_MODE, typename S, typename Register, std::enable_if_t<!std::is_same_v<S, Register>, int> = 0>
+void Duplicate(Register& dst, S value, MaskReg& mask, EMU_AT) { EMU_CALL(Register, "reg.duplicate", dst, value, mask, mode) }
+template <EMU_T, HighLowPart part = HighLowPart::LOWEST, EMU_MODE, typename Register>
+void Duplicate(Register& dst, Register& src, MaskReg& mask, EMU_AT)
 {
     static_assert(part == HighLowPart::LOWEST, "not modelled: Reg::Duplicate of the highest lane");
-    EMU_CALL(R, "reg.duplicate", dst, src, mask, mode)
+    EMU_CALL(Register, "reg.duplicate", dst, src, mask, mode)
 }
-template <EMU_T, IndexOrder order = IndexOrder::INCREASE_ORDER, typename S, typename R>
-void Arange(R& dst, S start, EMU_AT) { EMU_CALL(R, "reg.arange", dst, start, order) }
-template <EMU_T, typename R>
-void Select(R& dst, R& a, R& b, MaskReg& mask, EMU_AT) { EMU_CALL(R, "reg.select", dst, a, b, mask) }
-template <EMU_TU, typename R, typename S>
-void Gather(R& dst, R& src, S& index, EMU_AT) { EMU_HOLDS(U, S); EMU_CALL(R, "reg.gather_lanes", dst, src, index) }
+template <EMU_T, IndexOrder order = IndexOrder::INCREASE_ORDER, typename S, typename Register>
+void Arange(Register& dst, S start, EMU_AT) { EMU_CALL(Register, "reg.arange", dst, start, order) }
+template <EMU_T, typename Register>
+void Select(Register& dst, Register& a, Register& b, MaskReg& mask, EMU_AT) { EMU_CALL(Register, "reg.select", dst, a, b, mask) }
+template <EMU_TU, typename Register, typename S>
+void Gather(Register& dst, Register& src, S& index, EMU_AT) { EMU_HOLDS(U, S); EMU_CALL(Register, "reg.gather_lanes", dst, src, index) }
 #define EMU_INTERLEAVE(Name, name)                                  \
-    template <EMU_T, typename R, typename = typename R::ActualT>    \
-    void Name(R& low, R& high, R& a, R& b, EMU_AT) { EMU_CALL(R, name, low, high, a, b) }
+    template <EMU_T, typename Register, typename = typename Register::ActualT>    \
+    void Name(Register& low, Register& high, Register& a, Register& b, EMU_AT) { EMU_CALL(Register, name, low, high, a, b) }
 #define EMU_PACK(Name, name)                                                                                    \
-    template <EMU_TU, HighLowPart part = HighLowPart::LOWEST, typename R, typename S, typename = typename R::ActualT> \
-    void Name(R& dst, S& src, EMU_AT) { EMU_HOLDS(U, S); EMU_CALL(R, name, dst, src, part) }
+    template <EMU_TU, HighLowPart part = HighLowPart::LOWEST, typename Register, typename S, typename = typename Register::ActualT> \
+    void Name(Register& dst, S& src, EMU_AT) { EMU_HOLDS(U, S); EMU_CALL(Register, name, dst, src, part) }
 #define EMU_SQUEEZE(Name)                                                               \
-    template <EMU_T, GatherMaskMode store = GatherMaskMode::NO_STORE_REG, typename R>   \
-    void Name(R& dst, R& src, MaskReg& mask, EMU_AT) { EMU_CALL(R, "reg.squeeze", dst, src, mask, store) }
+    template <EMU_T, GatherMaskMode store = GatherMaskMode::NO_STORE_REG, typename Register>   \
+    void Name(Register& dst, Register& src, MaskReg& mask, EMU_AT) { EMU_CALL(Register, "reg.squeeze", dst, src, mask, store) }
 #define EMU_UNSQUEEZE(Name)         \
-    template <EMU_T, typename R>    \
-    void Name(R& dst, MaskReg& mask, EMU_AT) { EMU_CALL(R, "reg.unsqueeze", dst, mask) }
+    template <EMU_T, typename Register>    \
+    void Name(Register& dst, MaskReg& mask, EMU_AT) { EMU_CALL(Register, "reg.unsqueeze", dst, mask) }
 EMU_INTERLEAVE(Interleave, "reg.interleave")
 EMU_INTERLEAVE(DeInterleave, "reg.de_interleave")
 EMU_PACK(Pack, "reg.pack")
@@ -346,31 +346,31 @@ template <MemType src, MemType dst>
 void LocalMemBar(EMU_AT) { emu::flushSteps(), emu::tell(at, "reg.local_mem_bar", src, dst); }
 
 // Aligned loads and stores: plain, offset by an address register, or with a pointer that advances afterwards.
-#define EMU_REGISTER typename R, typename = typename R::ActualT
+#define EMU_REGISTER typename Register, typename = typename Register::ActualT
 #define EMU_LOADS(Name, byDefault, registers, packed)                                                           \
     template <typename T, LoadDist dist byDefault, EMU_REGISTER>                                                \
-    void Name(EMU_LIST registers, T* src, EMU_AT) { EMU_CALL(R, "reg.load_align", packed, emu::ub(src), dist) } \
+    void Name(EMU_LIST registers, T* src, EMU_AT) { EMU_CALL(Register, "reg.load_align", packed, emu::ub(src), dist) } \
     template <typename T, LoadDist dist byDefault, EMU_REGISTER>                                                \
-    void Name(EMU_LIST registers, T* src, AddrReg by, EMU_AT) { EMU_CALL(R, "reg.load_align", packed, by.from_(src), dist) } \
+    void Name(EMU_LIST registers, T* src, AddrReg by, EMU_AT) { EMU_CALL(Register, "reg.load_align", packed, by.from_(src), dist) } \
     template <typename T, PostLiteral post, LoadDist dist byDefault, EMU_REGISTER>                              \
     void Name(EMU_LIST registers, T*& src, int32_t stride, EMU_AT)                                              \
     {                                                                                                           \
         EMU_UPDATE;                                                                                             \
-        EMU_CALL(R, "reg.load_align", packed, emu::ub(src), dist) src += stride;                                \
+        EMU_CALL(Register, "reg.load_align", packed, emu::ub(src), dist) src += stride;                                \
     }
 #define EMU_STORES(Name, byDefault, registers, packed)                                                          \
     template <typename T, StoreDist dist byDefault, EMU_REGISTER>                                               \
-    void Name(T* dst, EMU_LIST registers, MaskReg& mask, EMU_AT) { EMU_CALL(R, "reg.store_align", emu::ub(dst), packed, mask, dist) } \
+    void Name(T* dst, EMU_LIST registers, MaskReg& mask, EMU_AT) { EMU_CALL(Register, "reg.store_align", emu::ub(dst), packed, mask, dist) } \
     template <typename T, StoreDist dist byDefault, EMU_REGISTER>                                               \
     void Name(T* dst, EMU_LIST registers, AddrReg by, MaskReg& mask, EMU_AT)                                    \
     {                                                                                                           \
-        EMU_CALL(R, "reg.store_align", by.from_(dst), packed, mask, dist)                                       \
+        EMU_CALL(Register, "reg.store_align", by.from_(dst), packed, mask, dist)                                       \
     }
 // Block by block. With POST_MODE_NORMAL the repeat stride offsets this access, and the pointer stays.
 #define EMU_BLOCKS(Name, name, operands, moving, pointer, args, forwarded)                                      \
-    template <typename T, DataCopyMode copy, typename R>                                                        \
-    void Name(EMU_LIST operands, uint32_t blockStride, MaskReg& mask, EMU_AT) { EMU_CALL(R, name, EMU_LIST args, blockStride, mask) } \
-    template <typename T, DataCopyMode copy, PostLiteral post, typename R>                                      \
+    template <typename T, DataCopyMode copy, typename Register>                                                        \
+    void Name(EMU_LIST operands, uint32_t blockStride, MaskReg& mask, EMU_AT) { EMU_CALL(Register, name, EMU_LIST args, blockStride, mask) } \
+    template <typename T, DataCopyMode copy, PostLiteral post, typename Register>                                      \
     void Name(EMU_LIST moving, uint32_t blockStride, uint32_t repeatStride, MaskReg& mask, EMU_AT)              \
     {                                                                                                           \
         T* const next = pointer + int16_t(repeatStride) * (32 / int{sizeof(T)});                                \
@@ -392,21 +392,21 @@ void LocalMemBar(EMU_AT) { emu::flushSteps(), emu::tell(at, "reg.local_mem_bar",
         pointer = (T*)((const char*)pointer + bytes);                                                           \
     }
 #define EMU_LOAD_ALIGN(Name)                                                                                    \
-    EMU_LOADS(Name, = LoadDist::DIST_NORM, (R& dst), dst)                                                       \
-    EMU_LOADS(Name, , (R& even, R& odd), (emu::Pair<R>{even, odd}))                                             \
-    EMU_BLOCKS(Name, "reg.load_blocks", (R& dst, T* src), (R& dst, T*& src), src, (dst, emu::ub(src)), (dst, here)) \
+    EMU_LOADS(Name, = LoadDist::DIST_NORM, (Register& dst), dst)                                                       \
+    EMU_LOADS(Name, , (Register& even, Register& odd), (emu::Pair<Register>{even, odd}))                                             \
+    EMU_BLOCKS(Name, "reg.load_blocks", (Register& dst, T* src), (Register& dst, T*& src), src, (dst, emu::ub(src)), (dst, here)) \
     EMU_MASK_COPY(Name, "reg.load_mask", (MaskReg& dst, T* src), (MaskReg& dst, T*& src), src, (dst, emu::ub(src)), \
                   (dst, by.from_(src)))
 #define EMU_STORE_ALIGN(Name)                                                                                   \
-    EMU_STORES(Name, = StoreDist::DIST_NORM, (R& src), src)                                                     \
-    EMU_STORES(Name, , (R& even, R& odd), (emu::Pair<R>{even, odd}))                                            \
-    template <typename T, PostLiteral post, StoreDist dist = StoreDist::DIST_NORM, typename R>                  \
-    void Name(T*& dst, R& src, int32_t stride, MaskReg& mask, EMU_AT)                                           \
+    EMU_STORES(Name, = StoreDist::DIST_NORM, (Register& src), src)                                                     \
+    EMU_STORES(Name, , (Register& even, Register& odd), (emu::Pair<Register>{even, odd}))                                            \
+    template <typename T, PostLiteral post, StoreDist dist = StoreDist::DIST_NORM, typename Register>                  \
+    void Name(T*& dst, Register& src, int32_t stride, MaskReg& mask, EMU_AT)                                           \
     {                                                                                                           \
         EMU_UPDATE;                                                                                             \
         Name<T, dist>(dst, src, mask, at), dst += stride;                                                       \
     }                                                                                                           \
-    EMU_BLOCKS(Name, "reg.store_blocks", (T* dst, R& src), (T*& dst, R& src), dst, (emu::ub(dst), src), (here, src)) \
+    EMU_BLOCKS(Name, "reg.store_blocks", (T* dst, Register& src), (T*& dst, Register& src), dst, (emu::ub(dst), src), (here, src)) \
     EMU_MASK_COPY(Name, "reg.store_mask", (T* dst, MaskReg& src), (T*& dst, MaskReg& src), dst, (emu::ub(dst), src), \
                   (by.from_(dst), src))
 EMU_BOTH(EMU_LOAD_ALIGN, LoadAlign, DataCopy)
@@ -418,30 +418,30 @@ EMU_BOTH(EMU_STORE_ALIGN, StoreAlign, DataCopy)
     template <typename T>                                                                                       \
     void Name(UnalignReg& ureg, T* src, const AddrReg& by = {}, EMU_AT) { emu::step(at, "reg.load_un_align_pre", ureg, by.from_(src)); }
 #define EMU_LOAD_UNALIGN(Name)                                                                                  \
-    template <typename T, typename R>                                                                           \
-    void Name(R& dst, UnalignReg& ureg, T* src, EMU_AT) { EMU_CALL(R, "reg.load_un_align", dst, ureg, emu::ub(src)) } \
-    template <typename T, typename R>                                                                           \
-    void Name(R& dst, UnalignReg& ureg, T*& src, AddrReg& by, uint32_t, EMU_AT) { EMU_CALL(R, "reg.load_un_align", dst, ureg, by.from_(src)) } \
-    template <typename T, EMU_POST, typename R>                                                                 \
-    void Name(R& dst, UnalignReg& ureg, T*& src, uint32_t stride, EMU_AT)                                       \
+    template <typename T, typename Register>                                                                           \
+    void Name(Register& dst, UnalignReg& ureg, T* src, EMU_AT) { EMU_CALL(Register, "reg.load_un_align", dst, ureg, emu::ub(src)) } \
+    template <typename T, typename Register>                                                                           \
+    void Name(Register& dst, UnalignReg& ureg, T*& src, AddrReg& by, uint32_t, EMU_AT) { EMU_CALL(Register, "reg.load_un_align", dst, ureg, by.from_(src)) } \
+    template <typename T, EMU_POST, typename Register>                                                                 \
+    void Name(Register& dst, UnalignReg& ureg, T*& src, uint32_t stride, EMU_AT)                                       \
     {                                                                                                           \
         EMU_UPDATE;                                                                                             \
-        EMU_CALL(R, "reg.load_un_align", dst, ureg, emu::ub(src), stride) src += stride;                        \
+        EMU_CALL(Register, "reg.load_un_align", dst, ureg, emu::ub(src), stride) src += stride;                        \
     }
 #define EMU_STORE_UNALIGN(Name)                                                                                 \
-    template <typename T, EMU_POST, typename R>                                                                 \
-    void Name(T*& dst, R& src, UnalignReg& ureg, uint32_t count, EMU_AT)                                        \
+    template <typename T, EMU_POST, typename Register>                                                                 \
+    void Name(T*& dst, Register& src, UnalignReg& ureg, uint32_t count, EMU_AT)                                        \
     {                                                                                                           \
         EMU_UPDATE;                                                                                             \
-        EMU_CALL(R, "reg.store_un_align", emu::ub(dst), src, ureg, count) dst += count;                         \
+        EMU_CALL(Register, "reg.store_un_align", emu::ub(dst), src, ureg, count) dst += count;                         \
     }                                                                                                           \
-    template <typename T, EMU_POST, typename R>                                                                 \
-    void Name(T*& dst, R& src, UnalignReg& ureg, AddrReg& by, EMU_AT)                                           \
+    template <typename T, EMU_POST, typename Register>                                                                 \
+    void Name(T*& dst, Register& src, UnalignReg& ureg, AddrReg& by, EMU_AT)                                           \
     {                                                                                                           \
-        EMU_CALL(R, "reg.store_un_align", by.from_(dst), src, ureg, VECTOR_REG_WIDTH / sizeof(T))               \
+        EMU_CALL(Register, "reg.store_un_align", by.from_(dst), src, ureg, VECTOR_REG_WIDTH / sizeof(T))               \
     }                                                                                                           \
     template <typename T, EMU_POST, EMU_REGISTER>                                                               \
-    void Name(T* dst, R& src, UnalignReg& ureg, EMU_AT) { EMU_CALL(R, "reg.store_squeezed", emu::ub(dst), src, ureg) } \
+    void Name(T* dst, Register& src, UnalignReg& ureg, EMU_AT) { EMU_CALL(Register, "reg.store_squeezed", emu::ub(dst), src, ureg) } \
     template <typename T>                                                                                       \
     void Name(T*& dst, MaskReg& src, UnalignReg& ureg, EMU_AT)                                                  \
     {                                                                                                           \
@@ -461,24 +461,24 @@ EMU_BOTH(EMU_LOAD_PRE, LoadUnAlignPre, DataCopyUnAlignPre)
 EMU_BOTH(EMU_LOAD_UNALIGN, LoadUnAlign, DataCopyUnAlign)
 EMU_BOTH(EMU_STORE_UNALIGN, StoreUnAlign, DataCopyUnAlign)
 EMU_BOTH(EMU_STORE_POST, StoreUnAlignPost, DataCopyUnAlignPost)
-template <typename T, typename R>
-void Load(R& dst, T* src, EMU_AT) { EMU_CALL(R, "reg.load", dst, emu::ub(src)) }
-template <typename T, typename R>
-void Store(T* dst, R& src, uint32_t count = R::REG_NUM * VECTOR_REG_WIDTH / sizeof(T), EMU_AT)
+template <typename T, typename Register>
+void Load(Register& dst, T* src, EMU_AT) { EMU_CALL(Register, "reg.load", dst, emu::ub(src)) }
+template <typename T, typename Register>
+void Store(T* dst, Register& src, uint32_t count = Register::REG_NUM * VECTOR_REG_WIDTH / sizeof(T), EMU_AT)
 {
-    EMU_CALL(R, "reg.store", emu::ub(dst), src, count)
+    EMU_CALL(Register, "reg.store", emu::ub(dst), src, count)
 }
 
 // Indexed loads and stores.
 #define EMU_GATHER(Name)                                                                    \
-    template <EMU_T, typename V, typename U = DefaultType, typename R, typename S>          \
-    void Name(R& dst, V* src, S& index, MaskReg& mask, EMU_AT) { EMU_HOLDS(U, S); EMU_CALL(R, "reg.gather", dst, emu::ub(src), index, mask) }
+    template <EMU_T, typename V, typename U = DefaultType, typename Register, typename S>          \
+    void Name(Register& dst, V* src, S& index, MaskReg& mask, EMU_AT) { EMU_HOLDS(U, S); EMU_CALL(Register, "reg.gather", dst, emu::ub(src), index, mask) }
 #define EMU_GATHER_B(Name)                          \
-    template <typename T, typename R, typename S>   \
-    void Name(R& dst, T* src, S& index, MaskReg& mask, EMU_AT) { EMU_CALL(R, "reg.gather_b", dst, emu::ub(src), index, mask) }
+    template <typename T, typename Register, typename S>   \
+    void Name(Register& dst, T* src, S& index, MaskReg& mask, EMU_AT) { EMU_CALL(Register, "reg.gather_b", dst, emu::ub(src), index, mask) }
 #define EMU_SCATTER(Name)                                                       \
-    template <typename T, typename U = DefaultType, typename R, typename S>     \
-    void Name(T* dst, R& src, S& index, MaskReg& mask, EMU_AT) { EMU_HOLDS(U, S); EMU_CALL(R, "reg.scatter", emu::ub(dst), src, index, mask) }
+    template <typename T, typename U = DefaultType, typename Register, typename S>     \
+    void Name(T* dst, Register& src, S& index, MaskReg& mask, EMU_AT) { EMU_HOLDS(U, S); EMU_CALL(Register, "reg.scatter", emu::ub(dst), src, index, mask) }
 EMU_BOTH(EMU_GATHER, Gather, DataCopyGather)
 EMU_BOTH(EMU_GATHER_B, GatherB, DataCopyGatherB)
 EMU_BOTH(EMU_SCATTER, Scatter, DataCopyScatter)
