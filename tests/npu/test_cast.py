@@ -100,7 +100,7 @@ def test_narrowing_works_in_place_and_widening_does_not():
         (ac.float32, ac.bfloat16, RoundMode.CAST_NONE, []),
         (ac.half, ac.float32, RoundMode.CAST_RINT, []),
         (ac.float32, ac.int8, RoundMode.CAST_RINT, []),
-        (ac.int32, ac.float32, RoundMode.CAST_NONE, [2201]),
+        (ac.int32, ac.float32, RoundMode.CAST_NONE, [2201, 3510]),
         (ac.half, ac.bfloat16, RoundMode.CAST_RINT, [3510]),
     ],
 )

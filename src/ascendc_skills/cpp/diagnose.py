@@ -32,9 +32,9 @@ def _gaps(message: str) -> Iterator[NotModelled | None]:
         if header := MISSING_HEADER.search(error[0]):
             names = [header[1]]
         elif unknown := _UNKNOWN.search(text):
-            name = (unknown["name"] or unknown["other"]).removeprefix("AscendC::")
+            name = unknown["name"] or unknown["other"]
             names = [f"{scope}::{name}" for scope in re.findall(r"(?:of|namespace|in) '(?:\w+ |\w+::)*(\w+)[':]", text)]
-            names += [name]
+            names += [name.removeprefix("AscendC::"), name]
         elif "ambiguous" in text:
             names = []
         else:  # an unknown template is reported as a syntax error, and a missing overload as a failed call

@@ -68,6 +68,7 @@ class TPosition(IntEnum):
     VECOUT = 10
     VECCALC = 11
     LCM = 11
+    C2PIPE2GM = 14
 
 
 class Hardware(IntEnum):
@@ -78,6 +79,7 @@ class Hardware(IntEnum):
     L0B = 4
     L0C = 5
     BIAS = 6
+    FIXBUF = 7
 
 
 class RoundMode(IntEnum):
@@ -151,6 +153,7 @@ MEMORY_AT = {
         "L0B": "B2",
         "L0C": "CO1",
         "BIAS": "C2",
+        "FIXBUF": "C2PIPE2GM",
     }.items()
     for position in map(TPosition.__getitem__, names.split())
 }

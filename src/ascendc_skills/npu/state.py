@@ -29,6 +29,7 @@ class Modes:
     address_register: int = 0  # AR: the bytes that StoreUnAlign has stored after Squeeze
     vector_function: Any = None  # the one being issued
     pipe: Any = None  # the live TPipe
+    cube: Any = None  # the cube unit's settings, made at their first use
 
     def reset(self) -> None:
         self.mask, self.counter, self.atomic = FULL_MASK, False, None

@@ -31,18 +31,15 @@ from ascendc_skills.npu.ops.tensors import LocalTensor
 _FIVE = "RINT FLOOR CEIL ROUND TRUNC"
 # round modes: the conversions that take them
 _BOTH = {
-    "NONE": "i8>f16 u8>f16 i16>f32 f16>f32 bf16>f32 i32>i16 i32>i64 i64>i32 f32>f16",
+    "NONE": "i8>f16 u8>f16 i16>f32 f16>f32 bf16>f32 i32>i16 i32>i64 i64>i32 "
+    "f32>f16 i16>f16 f16>i8 f16>u8 i32>f32",  # these act as RINT
     _FIVE: "i16>f16 f16>i8 f16>u8 f16>i16 f16>i32 bf16>i32 i32>f32 i64>f32 "
     "f32>i16 f32>f16 f32>bf16 f32>i32 f32>f32 f32>i64",
     "ODD": "f32>f16",
 }
-_ONLY = {
-    2201: {"NONE": "i16>f16 f16>i8 f16>u8 i32>f32"},
-    3510: {
-        "NONE": "i8>i16 i8>i32 u8>u16 u8>u32 i16>u8 i16>i32 i16>u32 u16>u8 u16>u32 i32>u8 i32>u16 "
-        "u32>u8 u32>i16 u32>u16",
-        _FIVE: "f16>bf16 bf16>f16",
-    },
+_ON_3510 = {
+    "NONE": "i8>i16 i8>i32 u8>u16 u8>u32 i16>u8 i16>i32 i16>u32 u16>u8 u16>u32 i32>u8 i32>u16 u32>u8 u32>i16 u32>u16",
+    _FIVE: "f16>bf16 bf16>f16",
 }
 # Instructions that compute and then convert: their meaning, their conversions, and those that 3510 adds.
 _FUSED: dict[str, tuple[Callable[[Array, Array], Any], str, str]] = {
@@ -68,7 +65,7 @@ def round_modes(arch: int, src: DType, dst: DType) -> list[RoundMode]:
     """The modes in which a chip converts `src` to `dst`: none if it cannot."""
     return sorted(
         RoundMode[f"CAST_{mode}"]
-        for modes, pairs in (*_BOTH.items(), *_ONLY[arch].items())
+        for modes, pairs in (*_BOTH.items(), *(_ON_3510.items() if arch == 3510 else ()))
         if [src, dst] in _pairs(pairs)
         for mode in modes.split()
     )

@@ -100,6 +100,12 @@ class TPipe(_Space):
         self._taken: defaultdict[HardEvent, set[int]] = defaultdict(set)
         core.modes.reset()
         core.modes.pipe = self
+        # On a 2201 cube core it holds three flags set, for the Matmul API, until it is destroyed.
+        held = range(3 if core.is_cube and not core.chip.register_based else 0)
+        self._held = [event_of(core, HardEvent.M_MTE1, event_id) for event_id in held]
+        self._taken[HardEvent.M_MTE1].update(held)
+        for flag in self._held:
+            flag.set(Asker.TEARDOWN)
 
     @api_method
     def pop_stack_buffer(self, core: Core, dtype: DTypeLike) -> LocalTensor:
@@ -134,6 +140,8 @@ class TPipe(_Space):
 
     def close(self, core: Core) -> None:
         self._take_back()
+        while self._held:
+            self._held.pop(0).wait(Asker.TEARDOWN)
         core.issue(DRAIN, Asker.TEARDOWN)
         core.modes.pipe = None
 

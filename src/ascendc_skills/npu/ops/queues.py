@@ -33,6 +33,7 @@ _ROUTES = {
     ("L1", "L0A"): ("MTE1", "M", "L0A"),
     ("L1", "L0B"): ("MTE1", "M", "L0B"),
     ("L1", "BIAS"): ("MTE1", "M", "BIAS"),
+    ("L1", "FIXBUF"): ("MTE1", "FIX", "FIXBUF"),
     ("L0C", "GM"): ("M", "FIX", "L0C"),
 }
 # A TQue at a position is the TQueBind between these two.
@@ -47,6 +48,7 @@ _ENDS = {
     "B2": ("B1", "B2"),
     "C2": ("C1", "C2"),
     "CO1": ("CO1", "CO2"),
+    "C2PIPE2GM": ("B1", "C2PIPE2GM"),
 }
 
 

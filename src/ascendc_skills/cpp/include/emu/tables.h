@@ -88,6 +88,7 @@ enum class TPosition {
     VECOUT = 10,
     VECCALC = 11,
     LCM = 11,
+    C2PIPE2GM = 14,
 };
 constexpr const char* enumName(TPosition) { return "TPosition"; }
 enum class Hardware {
@@ -98,6 +99,7 @@ enum class Hardware {
     L0B = 4,
     L0C = 5,
     BIAS = 6,
+    FIXBUF = 7,
 };
 constexpr const char* enumName(Hardware) { return "Hardware"; }
 enum class RoundMode {

@@ -1,6 +1,7 @@
 // The host's tiling library is not modelled. Many files include it and use only what it includes in turn.
 #pragma once
 
+#include <cstring>
 #include <string>
 #include <vector>
 
