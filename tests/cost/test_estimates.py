@@ -191,6 +191,16 @@ def test_a_hung_launch_is_timed_as_far_as_it_got():
     assert timeline.busiest() == {Pipe.V: 64 + START} and "did not finish" in str(timeline)
 
 
+def test_the_largest_launch_of_each_kernel_is_kept():
+    device = ac.Device()
+    device.observer = recorder = Recorder()
+    x, y = (device.allocate(1 << 17, defined=True) for _ in range(2))
+    for tiles in 1, 5, 2:
+        device.launch(stream, 1, x, y, 2, 64, tiles)
+        device.launch(load, 1, x)
+    assert [Timeline(graph).moved()[Pipe.MTE2] for graph in recorder.graphs()] == [5 * 256, 1 << 17]
+
+
 def test_too_many_cores_are_refused():
     with pytest.raises(InputError, match="too large to trace"):
         estimate(load, blocks=MOST_CORES + 1, gm=[1 << 17])

@@ -101,7 +101,7 @@ def test_the_model_is_not_loaded_without_a_trace(tmp_path):
         "def one(y): ac.GlobalTensor(y, ac.int32).set_value(0, 1)\n"
         "check = Check(lambda chip, rng: Case(kernel=one, blocks=1, args={'y': Output(np.ones(1, 'i4'))}))\n"
     )
-    code = "import sys, ascendc_skills.cli as c; sys.exit(c.main(sys.argv[1:]) or 'ascendc_skills.npu.cost' in sys.modules)"
+    code = "import sys, ascendc_skills.cli as c; exit(c.main() or 'ascendc_skills.npu.cost' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, "verify", kernel], capture_output=True).returncode == 0
 
 

@@ -1,5 +1,6 @@
 """`verify --trace`: writes the trace file, and sums up each estimate."""
 
+import gc
 import json
 import os
 from collections.abc import Callable, Mapping
@@ -32,15 +33,25 @@ class Trace:
         self.path, self.recorder = path, Recorder()
         self._timelines: dict[str, Timeline] = {}
 
-    def write(self) -> None:
-        for graph in self.recorder.graphs():
-            self._timelines[f"{graph.first_line} on {graph.launch.device.chip}"] = Timeline(graph)
+    def finish(self, advising: bool) -> list[Finding]:
+        """Write the file, and give the advice if it is wanted."""
+        gc.disable()  # all that is made here stays alive, and collecting would take a third of the time
+        try:
+            for graph in self.recorder.graphs():
+                label = f"{graph.first_line} on {graph.launch.device.chip}"
+                self._timelines[label + f" ({len(self._timelines) + 1})" * (label in self._timelines)] = Timeline(graph)
+            self._write()
+            return self._advice() if advising else []
+        finally:
+            gc.enable()
+
+    def _write(self) -> None:
         try:
             self.path.write_text(_FORMATS[self.path.suffix.lower()](self._timelines) + "\n", "utf-8", "replace")
         except OSError as error:
             raise InputError(f"--trace cannot write {self.path}: {error.strerror}") from None
 
-    def advice(self) -> list[Finding]:
+    def _advice(self) -> list[Finding]:
         """Advice that holds on both chips is given once."""
         found = [finding for timeline in self._timelines.values() for finding in advise(timeline)]
         return [*{(finding.code, *finding.lines): finding for finding in found[::-1]}.values()][::-1]

@@ -72,8 +72,7 @@ def run(args: argparse.Namespace) -> Reply:
 
             verdict = verify_program(finish, chip, auto_sync, args.timeout, args.arg, observer)
     if trace:
-        trace.write()
-        verdict.findings += trace.advice() if verdict.name == "clean" else []
+        verdict.findings += trace.finish(advising=verdict.name == "clean")
     checked = {name: getattr(verdict, name) for name in ("chips", "auto_sync", "cases", "launches", "instructions")}
     gap, failing = verdict.gap, verdict.failing
     data = {

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 
 from ascendc_skills.npu.cost.needs import data_waits, single_slot_copies, staged
@@ -31,9 +32,10 @@ def _bank_conflicts(timeline: Timeline) -> Iterator[Finding]:
     cores = timeline.graph.cores
     core = max(cores, key=lambda core: sum(task.work.conflict.lost for task in cores[core] if task.work.conflict))
     lines: defaultdict[Location, list[Task]] = defaultdict(list)
+    line_of = cache(locate)
     for task in cores[core]:
         if task.works and task.pipe is Pipe.V:
-            lines[locate(task.site)].append(task)
+            lines[line_of(task.site)].append(task)
     losses = Counter(
         {line: sum(t.work.conflict.lost for t in tasks if t.work.conflict) for line, tasks in lines.items()}
     )

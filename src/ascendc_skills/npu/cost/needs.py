@@ -61,8 +61,11 @@ def data_waits(tasks: Sequence[Task], doubled: set[Task]) -> dict[Task, list[Edg
         spans[span.memory].append(span)
     latest = {memory: _Latest(each) for memory, each in spans.items()}
     copied_in = {staged(task)[1].lo for task in doubled if (staged(task)[1], True) in uses[task]}
-    waits = {}
+    waits: dict[Task, list[Edge]] = {}
     for rank, (task, touched) in enumerate(uses.items(), 1):
+        if not touched:
+            waits[task] = []
+            continue
         slot = staged(task)[1] if task in doubled else None
         if slot and (slot, True) in touched:
             latest[slot.memory].change_slot(slot)

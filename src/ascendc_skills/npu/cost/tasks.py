@@ -33,11 +33,20 @@ class Ran(NamedTuple):
     clock: Clock
 
 
+class _Kept(NamedTuple):
+    chip: Chip
+    lines: set[Location]  # those that touch memory
+    log: list[Ran]
+
+
 class Recorder:
-    """An observer for devices. Of each kernel on each chip, it keeps the launch that ran the most ops."""
+    """An observer for devices. Of each kernel on each chip, it keeps the launch that ran the most ops.
+
+    Two launches count as one kernel if most of the lines of one also ran in the other.
+    """
 
     def __init__(self) -> None:
-        self._kept: dict[tuple[Chip, Location], list[Ran]] = {}
+        self._kept: list[_Kept] = []
         self._log: list[Ran] = []
 
     def __call__(self, unit: Unit, op: Op, number: int, site: Site) -> None:
@@ -53,14 +62,20 @@ class Recorder:
 
     def _close(self) -> None:
         log, self._log = self._log, []
-        if first := next((ran for ran in log if ran.op.uses), None):
-            kernel = first.unit.core.chip, min(map(locate, {ran.site for ran in log if ran.op.uses}))
-            self._kept[kernel] = max(self._kept.get(kernel, []), log, key=len)
+        lines = set(map(locate, {ran.site for ran in log if ran.op.uses}))
+        if not lines:
+            return
+        new = _Kept(log[0].unit.core.chip, lines, log)
+        for index, old in enumerate(self._kept):
+            if old.chip is new.chip and 2 * len(old.lines & lines) > min(len(old.lines), len(lines)):
+                self._kept[index] = max(old, new, key=lambda kept: len(kept.log))
+                return
+        self._kept.append(new)
 
     def graphs(self) -> list[Graph]:
         """One for each kept launch. A launch that touched no memory is not kept."""
         self._close()
-        return [_graph(log, line) for (_, line), log in self._kept.items()]
+        return [_graph(log, min(lines)) for _, lines, log in self._kept]
 
 
 class Edge(NamedTuple):

@@ -79,9 +79,9 @@ class Timeline:
             task = self.slots[task].cause
 
     def slowest_cores(self) -> list[Core]:
-        """The cube core and the vector core that finish last."""
+        """The cube core and the vector core that finish last, of those that do any work."""
         ends = {core: round(max(self.slots[task].end for task in tasks), 3) for core, tasks in self.graph.cores.items()}
-        kinds = ([core for core in ends if core.is_cube == is_cube] for is_cube in (True, False))
+        kinds = ([core for core in ends if core.is_cube == is_cube and self.busy(core)] for is_cube in (True, False))
         return [max(cores, key=ends.__getitem__) for cores in kinds if cores]
 
 
