@@ -1,0 +1,167 @@
+// Registers and vector functions. A register's address is its identity; its contents live in the emulator.
+#pragma once
+
+#include "steps.h"
+#include "tensors.h"
+
+namespace emu {
+
+template <typename U>
+struct Pair {
+    U &first, &second;
+    void pack_() const { packAll("", first, second); }
+};
+
+// 256 B of a register.
+struct Slot {
+    using ByAddress_ = void;
+    char byte;
+    void put(char tag, const char* dtype) const { putText(tag, dtype, reinterpret_cast<size_t>(this)); }
+    void pack_() const { put('R', "u32"); }
+};
+
+struct DefaultType {};
+// T is the element type of register U, or is left out.
+template <typename T, typename U>
+constexpr bool holds = std::is_same_v<T, DefaultType> || std::is_same_v<std::remove_const_t<T>, typename U::ActualT>;
+
+template <typename S>
+constexpr bool takesScalar(const char* name)
+{
+    if (!__builtin_strncmp(name, "reg.shift", 9)) {
+        return std::is_same_v<S, int16_t>;
+    }
+    return !std::is_same_v<S, double> && (__builtin_strcmp(name, "reg.leaky_relu") || !std::is_integral_v<S>);
+}
+
+} // namespace emu
+
+#define __VEC_SCOPE__ if (::emu::VectorScope emuScope; true)
+
+template <auto function, typename... Args>
+void asc_vf_call(Args&&... args)
+{
+    __VEC_SCOPE__ { function(args...); }
+}
+
+namespace AscendC {
+
+template <auto function, typename... Args>
+void VF_CALL(Args&&... args) { asc_vf_call<function>(args...); }
+
+constexpr uint32_t VECTOR_REG_WIDTH = 256, VECTOR_REG_WIDTH_2XVL = 512;
+
+enum class SpecialPurposeReg { AR };
+template <SpecialPurposeReg>
+void ClearSpr(EMU_AT) { emu::step(at, "reg.clear_spr"); }
+template <SpecialPurposeReg>
+int64_t GetSpr(EMU_AT) { return emu::flushSteps(), *emu::ask(at, "reg.get_spr"); }
+
+// The algorithms with a negative value keep subnormal numbers.
+#define EMU_ALGO(Name, ...) \
+    enum class Name##Algo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE = -1, __VA_ARGS__ };
+EMU_ALGO(Exp) EMU_ALGO(Ln) EMU_ALGO(Log) EMU_ALGO(Log2) EMU_ALGO(Log10)
+EMU_ALGO(Div, PRECISION_0ULP_FTZ_FALSE = -2, DIFF_COMPENSATION = 2, PRECISION_0ULP_FTZ_TRUE)
+EMU_ALGO(Sqrt, PRECISION_0ULP_FTZ_FALSE = -2, FAST_INVERSE = -3)
+
+namespace Reg {
+
+using AscendC::ClearSpr, AscendC::GetSpr, AscendC::ReduceType, emu::DefaultType;
+enum class PostLiteral { POST_MODE_NORMAL, POST_MODE_UPDATE };
+enum class DataCopyMode { DATA_BLOCK_COPY };
+enum class PairReduce { SUM };
+
+struct RegTrait {
+    int REG_NUM = 1;
+};
+inline constexpr RegTrait RegTraitNumOne{1}, RegTraitNumTwo{2};
+
+template <typename T, const RegTrait& regTrait = RegTraitNumOne>
+struct RegTensor {
+    using ActualT = T;
+    using ByAddress_ = void;
+    static constexpr RegTrait trait = regTrait;
+    static constexpr int REG_NUM = regTrait.REG_NUM;
+    emu::Slot reg[REG_NUM];
+    RegTensor(EMU_AT)
+    {
+        for (const emu::Slot& slot : reg) {
+            emu::step(at, "reg.declare", slot);
+        }
+    }
+    RegTensor(const RegTensor& other, EMU_AT) { emu::step(at, "reg.move", *this, other); }
+    RegTensor& operator=(const RegTensor& other) { return emu::step(emu::At(), "reg.move", *this, other), *this; }
+    void pack_() const
+    {
+        if constexpr (REG_NUM == 1) {
+            reg[0].put('R', emu::type<T>().name);
+        } else {
+            emu::packAll("WideRegTensor", emu::type<T>(), reg[0], reg[1]);
+        }
+    }
+};
+
+struct MaskReg {
+    using ByAddress_ = void;
+    emu::Slot slot_;
+    MaskReg(EMU_AT) { emu::step(at, "reg.declare", *this); }
+    template <typename... Args> // made by a call
+    MaskReg(emu::At at, const char* name, const Args&... args) { emu::step(at, name, args..., *this); }
+    MaskReg(const MaskReg& other, EMU_AT) { emu::step(at, "reg.move", *this, other); }
+    MaskReg& operator=(const MaskReg& other) { return emu::step(emu::At(), "reg.move", *this, other), *this; }
+    void pack_() const { slot_.put('M', ""); }
+};
+
+struct UnalignReg : emu::Slot {};
+using UnalignRegForLoad = UnalignReg;
+using UnalignRegForStore = UnalignReg;
+
+struct AddrReg {
+    uint32_t offset = 0; // bytes
+    template <typename T>
+    emu::Pointer<T> from_(T* base) const
+    {
+        return {reinterpret_cast<const T*>(reinterpret_cast<const char*>(base) + offset)};
+    }
+};
+template <typename T>
+AddrReg CreateAddrReg(uint16_t i0, uint32_t s0, uint16_t i1 = 0, uint32_t s1 = 0, uint16_t i2 = 0, uint32_t s2 = 0,
+                      uint16_t i3 = 0, uint32_t s3 = 0)
+{
+    return {(i0 * s0 + i1 * s1 + i2 * s2 + i3 * s3) * uint32_t{sizeof(T)}};
+}
+
+struct CastTrait {
+    RegLayout layoutMode = RegLayout::UNKNOWN;
+    SatMode satMode = SatMode::UNKNOWN;
+    MaskMergeMode mrgMode = MaskMergeMode::UNKNOWN;
+    RoundMode roundMode = RoundMode::UNKNOWN;
+    void pack_() const { emu::packAll("CastTrait", layoutMode, satMode, mrgMode, roundMode); }
+};
+
+#define EMU_SPECIFIC_MODE(Name, ...)                                                       \
+    struct Name##SpecificMode {                                                            \
+        MaskMergeMode mrgMode = MaskMergeMode::ZEROING;                                    \
+        __VA_ARGS__;                                                                       \
+        Name##Algo algo = Name##Algo::INTRINSIC;                                           \
+        static constexpr const char* of_ = #Name;                                          \
+        void pack_() const { emu::packAll("SpecificMode", mrgMode, algo < Name##Algo{}); } \
+    };
+EMU_SPECIFIC_MODE(Exp) EMU_SPECIFIC_MODE(Ln) EMU_SPECIFIC_MODE(Log) EMU_SPECIFIC_MODE(Log2) EMU_SPECIFIC_MODE(Log10)
+EMU_SPECIFIC_MODE(Div, bool precisionMode = false) EMU_SPECIFIC_MODE(Sqrt, bool precisionMode = false)
+
+#define EMU_T typename T = DefaultType
+#define EMU_TU EMU_T, typename U = DefaultType
+#define EMU_MODE MaskMergeMode mode = MaskMergeMode::ZEROING
+#define EMU_HOLDS(T, U) static_assert(emu::holds<T, U>, #T " is not the register's element type")
+#define EMU_ZEROING static_assert(mode == MaskMergeMode::ZEROING, "this call has only the ZEROING mode")
+#define EMU_UPDATE static_assert(post == PostLiteral::POST_MODE_UPDATE, "only POST_MODE_UPDATE is supported here")
+// The body of a call whose register type Register goes with T.
+#define EMU_CALL(Register, ...) EMU_HOLDS(T, Register); emu::step(at, __VA_ARGS__);
+#define EMU_BOTH(Declare, Name, OldName, ...) Declare(Name, ##__VA_ARGS__) Declare(OldName, ##__VA_ARGS__)
+
+} // namespace Reg
+
+namespace MicroAPI = Reg;
+
+} // namespace AscendC
