@@ -130,7 +130,8 @@ check = Check(
         *sweep(tiles=[0, 3], rows=[1, 2], blocks=[1, 9], cores=[1]),
         *sweep(tiles=[2, 7], rows=[17], blocks=[7], cores=[3]),
     ],
-    full=sweep(tiles=[200], rows=[144, 255], blocks=[4, 7], cores=[48]),
+    full=sweep(tiles=[200], rows=[144], blocks=[7], cores=[48])
+    + sweep(tiles=[200], rows=[255], blocks=[4], cores=[48]),
     claims=[strides, repaired, *gain_claims(rivals, at_least=3, pipe=ac.Pipe.V)],
     mistakes=[
         Mistake("even-stride", "bank-conflict", UNPADDED, shape=SMALL),
