@@ -36,12 +36,11 @@ constexpr bool takesScalar(const char* name)
 
 } // namespace emu
 
-#define __VEC_SCOPE__ if (::emu::VectorScope emuScope; true)
-
 template <auto function, typename... Args>
 void asc_vf_call(Args&&... args)
 {
-    __VEC_SCOPE__ { function(args...); }
+    emu::VectorScope scope;
+    function(args...);
 }
 
 namespace AscendC {
