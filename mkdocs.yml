@@ -24,9 +24,12 @@ theme:
       toggle: {icon: material/weather-sunny, name: Switch to light}
 
 plugins:
-  - search: # jieba puts \u200b between Chinese words; the tags are each page's keywords
+  - search:
       lang: [en, zh]
-      separator: '[\s\u200b\-,.:;!?=/()\[\]{}"`*+，。：；、！？（）“”]+|&(?:[lg]t|amp|quot|#x27);'
+      # Words end at punctuation, at the \u200b that jieba puts in, and where the script changes. A lone Chinese
+      # character is no word: with one in the index, the theme cuts every query that starts with it down to it.
+      separator: "[\\s\\u200b\\-,.:;!?=/()<>\\[\\]{}\"`*+，。：；、！？（）“”]+|&(?:[lg]t|amp|quot|#x27);\
+        |(?<![一-鿿])[一-鿿](?![一-鿿])|(?<=\\w)(?=[一-鿿])|(?<=[一-鿿])(?=\\w)"
       fields:
         title: {boost: 50}
         tags: {boost: 50}

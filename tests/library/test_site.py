@@ -9,8 +9,10 @@ from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.exceptions import Abort
 
+from ascendc_skills.library.catalog import Catalog
 from ascendc_skills.paths import ROOT
 from ascendc_skills.site import hook
+from ascendc_skills.site.navigation import navigation
 
 PAGE = "skills/ascendc-toy/references/copy"
 HEADINGS = {
@@ -43,15 +45,49 @@ def test_what_validates_builds_with_every_link_alive_and_nothing_from_the_networ
     assert "DataCopy" in tree.read("site/skills/ascendc-toy/assets/copy_in.asc.html")
 
 
-def test_navigation_follows_the_routes_and_keeps_titles_as_text(tree):
+def outline(entries):
+    """The navigation as nested lists of titles."""
+    return [
+        [html.unescape(title), *outline(inner)] if isinstance(inner, list) else html.unescape(title)
+        for entry in entries
+        for title, inner in (entry.items() if isinstance(entry, dict) else [(entry, None)])
+    ]
+
+
+def test_navigation_follows_the_routes_then_the_links_and_nests_folders(tree):
+    folder = "skills/ascendc-toy/references"
+    for name, title in {"copy/a": '"a: its meaning"', "copy/z": "Last", "deep/adapters/ascendc/b": "Inner"}.items():
+        tree.add_page(f"{folder}/{name}.md", title)
+    tree.edit(f"{PAGE}.md", "Then mind", "[z](copy/z.md) [a](copy/a.md)")
+    for name in "about", "commands", "verify":
+        tree.write(f"docs/{name}.md", f"# {name}\n")
+    assert outline(navigation(Catalog(tree.root))) == [
+        "Home",
+        ["Manual", "docs/verify.md", "docs/commands.md", "docs/about.md", "docs/guide.md"],
+        ["Toy", "Overview", ["Copy", "Copy in", "Last", "a"], ["Deep", ["In Ascend C", "Inner"], "The tail"]],
+    ]
+
+
+def test_front_matter_stays_text(tree):
     tree.add_page("skills/ascendc-toy/references/a.md", "TQue<VECIN> & co")
+    for old in "One line.", "一句话。", "copy,":
+        tree.edit("skills/ascendc-toy/references/a.md", old, f"a<VECIN>{old}")
     tree.edit("skills/ascendc-toy/SKILL.md", "Copies data.", 'Says "<b>".')
     built(tree)
-    labels = re.findall(r'<span class="md-ellipsis">\s*(.*?)\s*</span>', tree.read("site/index.html"))
-    wanted = ["Overview", "Copy in", "TQue<VECIN> & co", "The tail", "Guide"]
-    assert [label for label in map(html.unescape, labels) if label in wanted] == wanted
+    assert "TQue&lt;VECIN&gt; &amp; co" in tree.read("site/skills/ascendc-toy/SKILL.html")
     assert "<VECIN>" not in tree.read("site/skills/ascendc-toy/references/a.html")
+    assert "<VECIN>" not in tree.read("site/search/search_index.json")
     assert 'content="Says &quot;&lt;b&gt;&quot;."' in tree.read("site/skills/ascendc-toy/SKILL.html")
+
+
+def test_llms_txt_leads_to_every_raw_page_and_its_sources(tree):
+    folder = built(tree)
+    index = tree.read("site/llms.txt")
+    assert f"- [Copy in]({PAGE}.md): One line.\n" in index
+    listed = re.findall(r"\]\((.*?)\)", index)
+    assert sorted(tree.root / name for name in listed) == sorted(Catalog(tree.root).markdown_files)
+    for name in [*listed, "skills/ascendc-toy/assets/copy_in.asc"]:
+        assert (folder / name).read_bytes() == (tree.root / name).read_bytes()
 
 
 def test_lists_nest_as_on_github(tree):

@@ -19,6 +19,7 @@ from ascendc_skills.library.sections import Slugs
 from ascendc_skills.site.additions import with_facts, with_finding_links
 from ascendc_skills.site.files import published_paths, site_file
 from ascendc_skills.site.navigation import llms_txt, navigation
+from ascendc_skills.site.search import add_keywords
 
 LIST_MARKER = re.compile(r" *((?:[-+*]|\d+[.)]) +)")
 
@@ -55,7 +56,6 @@ def on_page_markdown(markdown: str, page: Page, config: MkDocsConfig, files: Fil
     config.mdx_configs["toc"]["slugify"] = Slugs()
     if page.is_homepage:
         page.meta["hide"] = ["navigation", "toc"]
-    page.meta["tags"] = [html.escape(str(word)) for word in page.meta.get("keywords", ())]  # for the search
     if "summary" in page.meta:
         page.meta["description"] = page.meta["summary"]
     for key in page.meta.keys() & {"title", "description"}:  # the theme writes these into HTML as they are
@@ -70,6 +70,13 @@ def on_page_content(content: str, page: Page, config: MkDocsConfig, files: Files
         return files.src_uris[catalog.name(path)].url_relative_to(page.file)
 
     return with_finding_links(with_facts(content, catalog.root / page.file.src_uri, catalog, url), catalog, url)
+
+
+@event_priority(-100)
+def on_post_build(config: MkDocsConfig) -> None:
+    catalog = _catalog(config.config_file_path)
+    pages = {File.generated(config, catalog.name(page.path), content="").url: page for page in catalog.pages.values()}
+    add_keywords(Path(config.site_dir, "search", "search_index.json"), pages)
 
 
 def _with_wide_lists(markdown: str) -> str:

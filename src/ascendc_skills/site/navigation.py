@@ -60,13 +60,13 @@ def _manual(catalog: Catalog) -> list[Path]:
 
 
 def _pages(catalog: Catalog, skill: str) -> list[Page]:
-    """Each routed page, followed by the others that it links to in a folder of their own, in the order of the links."""
+    """Each routed page, then the unrouted pages of its folder that it links to, the least nested first."""
     pages = {page.path: page for page in catalog.pages.values() if page.skill == skill}
     routed = dict.fromkeys(route.target for route in catalog.skill_routes if route.target in pages)
     order = []
     for path in routed:
         folder = path.with_suffix("") if path.parent.name == "references" else path.parent
-        linked = (link.target(path) for link in Document(path).links)
+        linked = sorted((link.target(path) for link in Document(path).links), key=lambda each: len(each.parts))
         order += [path, *(each for each in linked if each.is_relative_to(folder) and each not in routed)]
     return [pages[path] for path in dict.fromkeys([*order, *pages]) if path in pages]
 
@@ -79,10 +79,15 @@ def _folder(catalog: Catalog, folder: Path, pages: list[Page]) -> Iterator[Entry
         groups.setdefault(folder.joinpath(*parts[:1]), []).append(page)
     for inner, members in groups.items():
         if [page.path.with_suffix("") for page in members] == [inner]:
-            yield {html.escape(members[0].title or members[0].id): catalog.name(members[0].path)}
+            yield {_title(members[0]): catalog.name(members[0].path)}
             continue
         deepest = max(inner, Path(commonpath([page.path.parent for page in members])))  # past a lone inner folder
         yield {_label(deepest.relative_to(folder).as_posix()): list(_folder(catalog, deepest, members))}
+
+
+def _title(page: Page) -> str:
+    """A title of the form `code: meaning` is listed by its code."""
+    return html.escape(page.path.stem if page.title.startswith(f"{page.path.stem}:") else page.title or page.id)
 
 
 def _label(folder: str) -> str:

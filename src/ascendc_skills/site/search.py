@@ -1,0 +1,23 @@
+"""Adds each page's keywords to the theme's search index, and makes its Chinese findable however it is cut into words."""
+
+import json
+import re
+from collections.abc import Mapping
+from html import escape
+from pathlib import Path
+
+from ascendc_skills.library.pages import Page
+from ascendc_skills.library.words import CHINESE
+
+_PAIR = re.compile(rf"(?=([{CHINESE}]{{2}}))")
+
+
+def add_keywords(index: Path, pages: Mapping[str, Page]) -> None:
+    """`pages` is by URL. Tags in front matter would go to each section too, and list them all as matches."""
+    data = json.loads(index.read_bytes())
+    for entry in data["docs"]:
+        if page := pages.get(entry["location"]):
+            pairs = dict.fromkeys(_PAIR.findall(" ".join([page.summary_zh, *page.keywords])))
+            # style.css hides the last tag, which is no text to read.
+            entry["tags"] = [*map(escape, page.keywords), " ".join([escape(page.summary), *pairs])]
+    index.write_text(json.dumps(data, separators=(",", ":")))
