@@ -27,13 +27,14 @@ class Chip:
         return str(self.arch)
 
 
+_ON_BOTH = {"L1": 512 * KB, "L0A": 64 * KB, "L0B": 64 * KB}
 CHIPS = {
     2201: Chip(
         arch=2201,
         products=("910B", "A2", "A3"),
         cube_cores=24,
         vector_cores=48,
-        memories={"UB": 192 * KB, "L1": 512 * KB, "L0A": 64 * KB, "L0B": 64 * KB, "L0C": 128 * KB, "BIAS": KB},
+        memories={"UB": 192 * KB, **_ON_BOTH, "L0C": 128 * KB, "BIAS": KB, "FIXBUF": 7 * KB},
         ub_budget=184 * KB,
         register_based=False,
         waits_stall_one_pipe=False,
@@ -44,7 +45,7 @@ CHIPS = {
         products=("950",),
         cube_cores=32,
         vector_cores=64,
-        memories={"UB": 248 * KB, "L1": 512 * KB, "L0A": 64 * KB, "L0B": 64 * KB, "L0C": 256 * KB, "BIAS": 4 * KB},
+        memories={"UB": 248 * KB, **_ON_BOTH, "L0C": 256 * KB, "BIAS": 4 * KB, "FIXBUF": 16 * KB},
         ub_budget=248 * KB,
         register_based=True,
         waits_stall_one_pipe=True,

@@ -1,27 +1,36 @@
-"""Fixpipe: from L0C to GM, to L1, or on 3510 to the UB of the cube core's vector cores."""
+"""Fixpipe, and DataCopy out of L0C: to GM, to L1, or on 3510 to the UB of the cube core's vector cores."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ascendc_skills.chips import BLOCK, ceil_div
 from ascendc_skills.npu.core import Core, api
-from ascendc_skills.npu.cube.load import require_in
-from ascendc_skills.npu.cube.params import ROWS, CO2Layout, FixpipeParamsV220, QuantMode_t
+from ascendc_skills.npu.cube import quantise
+from ascendc_skills.npu.cube.operands import on_core, require_in, vector_cores
+from ascendc_skills.npu.cube.params import (
+    L0C_ROW,
+    ROWS,
+    CO2Layout,
+    DataCopyCO12DstParams,
+    FixpipeParamsV220,
+    QuantMode_t,
+)
+from ascendc_skills.npu.cube.settings import never_set, settings_of
 from ascendc_skills.npu.cube.unit_flags import CubeInstruction
-from ascendc_skills.npu.dtypes import Array, bfloat16, float32, half
-from ascendc_skills.npu.enums import Hardware, Pipe
-from ascendc_skills.npu.findings import Fault, NotModelled, require
+from ascendc_skills.npu.dtypes import Array, float32, uint64
+from ascendc_skills.npu.enums import Pipe
+from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.ops.copies import to_gm
 from ascendc_skills.npu.ops.tensors import LocalTensor, Tensor
 from ascendc_skills.npu.params import check_widths, u8, u16, u32, u64
-from ascendc_skills.npu.pattern import grid
+from ascendc_skills.npu.pattern import grid, listed
 
-_ROW = ROWS * 4  # bytes in one row of a fractal of L0C
-_CASTS = {QuantMode_t.F322F16: (float32, half), QuantMode_t.F322BF16: (float32, bfloat16)}
 _SPLIT_M, _SPLIT_N = 1, 2
+
+Fold = Callable[[Array], Array]  # from a stack of matrices to the shape of the span that they are written to
 
 
 class FixpipeConfig(NamedTuple):
@@ -39,112 +48,189 @@ class FixpipeParamsArch3510(NamedTuple):
     relu_en: bool = False
     quant_pre: QuantMode_t = QuantMode_t.NoQuant
     deq_scalar: u64 = 0
-    nd_num: u16 = 1  # these three are `params` in C++
+    nd_num: u16 = 1  # these three and the last are `params` in C++
     src_nd_stride: u16 = 0  # in 64 B
     dst_nd_stride: u32 = 0
     unit_flag: u8 = 0
     is_channel_split: bool = False
     dual_dst_ctl: u8 = 0  # 1: half of the rows to each vector core; 2: half of the columns
     sub_block_id: bool = False  # otherwise, the vector core that gets it all
+    src_nz_c0_stride: u16 = 0  # for COLUMN_MAJOR, from one row of the source to the next, in 64 B
 
 
-CFG_ROW_MAJOR, CFG_NZ = FixpipeConfig(CO2Layout.ROW_MAJOR), FixpipeConfig(CO2Layout.NZ)
-Params = FixpipeParamsV220 | FixpipeParamsArch3510
+CFG_NZ, CFG_ROW_MAJOR, CFG_COLUMN_MAJOR = map(FixpipeConfig, CO2Layout)
 
 
-def _check(core: Core, dst: Tensor, src: LocalTensor, params: Params, config: FixpipeConfig) -> None:
-    require_in("Fixpipe", "source", src, "L0C")
-    require_in("Fixpipe", "destination", dst, "GM", "L1", "UB")
-    check_widths(params, core.chip.arch)
-    require("nSize", params.n_size, 0, 4095)
-    require("dstStride", params.dst_stride, 1 if params.n_size and params.m_size else 0, 2**32 - 1)
-    if (to_ub := dst.buffer.memory.kind == "UB") or isinstance(params, FixpipeParamsArch3510):
-        core.need_3510("Fixpipe to UB" if to_ub else "FixpipeParamsArch3510", "store to GM with FixpipeParamsV220")
-    if to_ub != config.is_to_ub:
-        raise Fault("bad-parameter", f"Fixpipe to {dst.buffer.memory.kind} needs a config whose isToUB is {to_ub}")
-    if params.is_channel_split or config.format == CO2Layout.COLUMN_MAJOR:
-        raise NotModelled("Fixpipe with isChannelSplit" if params.is_channel_split else "Fixpipe to COLUMN_MAJOR")
-    if (src.dtype, dst.dtype) != _CASTS.get(params.quant_pre, (src.dtype, src.dtype)):
-        raise Fault(
-            "bad-parameter",
-            f"Fixpipe in {QuantMode_t(params.quant_pre).name} does not turn {src.dtype.name} into {dst.dtype.name}",
-            fix="set quantPre to match: it is not derived from the types",
-        )
+def _check(core: Core, name: str, dst: Tensor, src: LocalTensor, p: FixpipeParamsArch3510, layout: CO2Layout) -> None:
+    require_in(name, "source", src, "L0C")
+    require("nSize", p.n_size, 0, 4095)
+    require("dstStride", p.dst_stride, 1 if p.n_size and p.m_size else 0, 2**37)
+    quantise.check_mode(core, name, p.quant_pre, src.dtype, dst.dtype)
+    kind = dst.buffer.memory.kind
+    if kind == "L1" and dst.dtype.itemsize == 4:
+        core.need_3510(f"{name} of {dst.dtype.name} to L1", "narrow it on the way, with quantPre")
+    if layout == CO2Layout.COLUMN_MAJOR:
+        core.need_3510("Fixpipe to COLUMN_MAJOR", "multiply the transposes, in the other order")
+        require("srcNzC0Stride", p.src_nz_c0_stride, 1, 1 if p.unit_flag else 65535)
+    if p.is_channel_split and (layout != CO2Layout.NZ or dst.dtype != float32 or p.unit_flag or kind != "GM"):
+        raise Fault("bad-parameter", f"{name} splits channels only for float in Nz to GM, and without unitFlag")
 
 
-def _receivers(core: Core, params: Params) -> tuple[Sequence[Core], int]:
-    """The vector cores that get a part of a tile, and how it is split."""
-    split, single = params[-2:] if isinstance(params, FixpipeParamsArch3510) else (0, 0)
+def _receivers(core: Core, p: FixpipeParamsArch3510, layout: CO2Layout) -> Sequence[Core]:
+    """The vector cores that get a part of a tile."""
+    split = p.dual_dst_ctl
     require("dualDstCtl", split, 0, _SPLIT_N)
-    vectors = core.launch.groups[core.group][1:]
-    if len(vectors) < (2 if split or single else 1):
-        raise Fault("bad-parameter", "Fixpipe writes to a vector core that this launch lacks", fix="use __mix__(1, 2)")
-    if split and (params.relu_en or params.quant_pre):
-        raise Fault("bad-parameter", "Fixpipe to two vector cores allows no ReLU and no conversion")
-    name, size = ("mSize", params.m_size) if split == _SPLIT_M else ("nSize", params.n_size)
+    vectors = vector_cores(core, "Fixpipe", 2 if split or p.sub_block_id else 1)
+    if split and (p.relu_en or p.quant_pre or layout == CO2Layout.COLUMN_MAJOR):
+        raise Fault("bad-parameter", "Fixpipe to two vector cores allows no ReLU, no conversion and no COLUMN_MAJOR")
+    name, size = ("mSize", p.m_size) if split == _SPLIT_M else ("nSize", p.n_size)
     if split and size % 2:
         raise Fault(
             "bad-parameter",
             f"Fixpipe cannot split {name} = {size} between two vector cores",
             fix="round it up to even, and let the second vector core ignore the extra row or column",
         )
-    return vectors if split else [vectors[single]], split
+    return vectors if split else [vectors[p.sub_block_id]]
 
 
-def _written(dst: Tensor, params: Params, layout: CO2Layout, rows: int, columns: int) -> Span:
-    item, on_chip = dst.dtype.itemsize, dst.buffer.memory.kind != "GM"
+def _in_nz(dst: Tensor, p: FixpipeParamsArch3510, rows: int, columns: int) -> tuple[Span, Fold]:
+    """A fractal is 16 columns wide, or 8 with split channels. Bytes merge into 32, but for an odd last 16."""
+    item, width = dst.dtype.itemsize, ROWS // 2 if p.is_channel_split else ROWS
+    if columns % width:
+        raise Fault("bad-parameter", f"Fixpipe writes {columns} columns in Nz; it takes multiples of {width}")
+    if item == 1 and columns % BLOCK:
+        pair, side = np.divmod(np.arange(columns // ROWS)[:, None], 2)
+        pitch = np.where(pair < columns // BLOCK, BLOCK, ROWS)
+        pattern = listed(ROWS, pair * p.dst_stride + side * ROWS + np.arange(rows) * pitch)
+    else:
+        width = BLOCK if item == 1 else width
+        pattern = grid(width * item, (columns // width, rows), (p.dst_stride * item, width * item))
+    return dst.span(pattern), lambda matrices: matrices.reshape(rows, -1, width).swapaxes(0, 1)
+
+
+def _written(dst: Tensor, p: FixpipeParamsArch3510, layout: CO2Layout, rows: int, columns: int) -> tuple[Span, Fold]:
     if layout == CO2Layout.NZ:
-        if columns % ROWS:
-            raise Fault("bad-parameter", f"Fixpipe writes {columns} columns in Nz; it takes multiples of {ROWS}")
-        stride = params.dst_stride * (BLOCK if isinstance(params, FixpipeParamsV220) else item)
-        return dst.span(grid(ROWS * item, (1, columns // ROWS, rows), (0, stride, ROWS * item)))
-    if on_chip and (columns * item % BLOCK or params.dst_stride * item % BLOCK):
+        return _in_nz(dst, p, rows, columns)
+    item, on_chip, turned = dst.dtype.itemsize, dst.buffer.memory.kind != "GM", layout == CO2Layout.COLUMN_MAJOR
+    lines, length = (columns, rows) if turned else (rows, columns)
+    if on_chip and (length * item % BLOCK or p.dst_stride * item % BLOCK):
         raise Fault(
             "misaligned-address",
-            f"Fixpipe writes rows of {columns * item} B, {params.dst_stride * item} B apart, into {dst.buffer}",
+            f"Fixpipe writes rows of {length * item} B, {p.dst_stride * item} B apart, into {dst.buffer}",
             why=f"on chip, both must be multiples of {BLOCK} B",
-            fix="round nSize and dstStride up, and keep the extra columns out of the result",
+            fix=f"round {'mSize' if turned else 'nSize'} and dstStride up, and keep the extra ones out of the result",
         )
-    strides = params.dst_nd_stride * item, params.dst_stride * item
-    return dst.span(grid(columns * item, (params.nd_num, rows), strides), BLOCK if on_chip else 1)
+    pattern = grid(length * item, (p.nd_num, lines), (p.dst_nd_stride * item, p.dst_stride * item))
+    return dst.span(pattern, BLOCK if on_chip else 1), lambda matrices: matrices.swapaxes(1, 2) if turned else matrices
 
 
-def _in_ub_of(core: Core, span: Span) -> Span:
-    """The same addresses in a vector core's UB."""
-    buffer = core.memory(Hardware.UB).buffer(span.buffer.lo, span.buffer.hi, span.buffer.site, slot=span.buffer.slot)
-    return Span(buffer, span.lo, span.pattern, span.dtype)
+def _issue(
+    core: Core,
+    name: str,
+    dst: Tensor,
+    src: LocalTensor,
+    p: FixpipeParamsArch3510,
+    layout: CO2Layout,
+    scales: LocalTensor | None,
+    barrier: bool,
+) -> None:
+    _check(core, name, dst, src, p, layout)
+    n, m, count = p.n_size, p.m_size, 1 if layout == CO2Layout.NZ else p.nd_num
+    if not (core.is_cube and m and n and count):
+        return
+    strides = p.src_nd_stride, p.src_stride, p.src_nz_c0_stride if layout == CO2Layout.COLUMN_MAJOR else 1
+    read = src.span(grid(L0C_ROW, (count, ceil_div(n, ROWS), m), tuple(L0C_ROW * each for each in strides)), L0C_ROW)
+    receivers = _receivers(core, p, layout) if dst.buffer.memory.kind == "UB" else ()
+    split = p.dual_dst_ctl if receivers else 0
+    written, fold = _written(dst, p, layout, m // 2 if split == _SPLIT_M else m, n // 2 if split == _SPLIT_N else n)
+    targets = [on_core(receiver, written) for receiver in receivers] or [written]
+    words = scales.span(grid(n * uint64.itemsize), dtype=uint64) if scales else None
+
+    def unfold(fractals: Array) -> Array:
+        return fractals.swapaxes(1, 2).reshape(count, m, -1)[..., :n]
+
+    def parts(matrices: Array) -> list[Array]:
+        return list(map(fold, np.split(matrices, 2, split) if split else [matrices]))
+
+    def effect(_: None, defined: bool) -> None:
+        values = unfold(np.maximum(read.load(), 0) if p.relu_en else read.load())
+        if quantise.is_scaled(p.quant_pre):
+            values = quantise.scaled(
+                core, values, words.load() if words else np.array([p.deq_scalar], uint64), dst.dtype
+            )
+        for target, part in zip(targets, parts(values), strict=True):
+            target.store(part)
+        if not defined:
+            undefined = unfold(read.undefined()) | (words.undefined() if words else False)
+            for target, part in zip(targets, parts(undefined), strict=True):
+                target.set_undefined(part)
+
+    detail = int(p.quant_pre), bool(p.relu_en), p.unit_flag, p.deq_scalar
+    instruction = CubeInstruction(name, Pipe.FIX, targets, (read, words) if words else (read,), effect, detail)
+    if dst.buffer.memory.kind == "GM":
+        to_gm(core, instruction)
+    core.issue(instruction.guard(core, read, p.unit_flag, follows_last=barrier))
+
+
+def _in_elements(dst: Tensor, stride: int, layout: CO2Layout) -> int:
+    """The older structs count the destination's stride in blocks if the result is in Nz."""
+    return stride * BLOCK // dst.dtype.itemsize if layout == CO2Layout.NZ else stride
 
 
 @api
-def fixpipe(core: Core, dst: Tensor, src: LocalTensor, params: Params, config: FixpipeConfig = CFG_ROW_MAJOR) -> None:
-    """`Fixpipe<T, U, config>(dst, src, params)`."""
-    _check(core, dst, src, params, config)
-    n, m, nz = params.n_size, params.m_size, config.format == CO2Layout.NZ
-    count = 1 if nz else params.nd_num
-    if not (core.is_cube and m and n and count):
+def fixpipe(core: Core, dst: Tensor, src: LocalTensor, *rest: Any) -> None:
+    """`Fixpipe<T, U, config>`: `(dst, src, params, config)`, or `(dst, src, scales, params, config)` with scales in L1.
+
+    The config is CFG_ROW_MAJOR unless given.
+    """
+    scales, params, config, *_ = (*(() if isinstance(rest[0], LocalTensor) else (None,)), *rest, CFG_ROW_MAJOR)
+    require_in("Fixpipe", "destination", dst, "GM", "L1", "UB")
+    check_widths(params, core.chip.arch)
+    kind = dst.buffer.memory.kind
+    if (to_ub := kind == "UB") or isinstance(params, FixpipeParamsArch3510):
+        core.need_3510("Fixpipe to UB" if to_ub else "FixpipeParamsArch3510", "store to GM with FixpipeParamsV220")
+    if to_ub != config.is_to_ub:
+        raise Fault("bad-parameter", f"Fixpipe to {kind} needs a config whose isToUB is {to_ub}")
+    if quantise.by_column(params.quant_pre) != bool(scales):
+        mode = QuantMode_t(params.quant_pre).name
+        raise Fault("bad-parameter", f"Fixpipe in {mode} takes {'no' if scales else 'a'} tensor of scales")
+    if scales:
+        require_in("Fixpipe", "scales", scales, "L1")
+    if isinstance(params, FixpipeParamsV220):
+        stride = _in_elements(dst, params.dst_stride, config.format)
+        params = FixpipeParamsArch3510(*params._replace(dst_stride=stride, src_nd_stride=params.src_nd_stride * ROWS))
+    barrier = core.chip.register_based or kind == "GM" or bool(scales)  # the header has one in these forms
+    _issue(core, "Fixpipe", dst, src, params, config.format, scales, barrier)
+
+
+@api
+def data_copy_from_l0c(core: Core, dst: Tensor, src: LocalTensor, params: DataCopyCO12DstParams) -> None:
+    """`DataCopy` with DataCopyCO12DstParams: a Fixpipe that has its scales and its ND layout from the settings."""
+    require_in("DataCopy out of L0C", "destination", dst, "GM", "L1")
+    check_widths(params, core.chip.arch)
+    require("reluPre", params.relu_pre, 0, 1)
+    if not core.is_cube:
         return
-    matrix_stride = params.src_nd_stride * _ROW * (ROWS if isinstance(params, FixpipeParamsV220) else 1)
-    read = src.span(grid(_ROW, (count, ceil_div(n, ROWS), m), (matrix_stride, params.src_stride * _ROW, _ROW)), _ROW)
-    receivers, split = _receivers(core, params) if config.is_to_ub else ((), 0)
-    rows, columns = m // 2 if split == _SPLIT_M else m, n // 2 if split == _SPLIT_N else n
-    written = _written(dst, params, config.format, rows, columns)
-    targets = [_in_ub_of(receiver, written) for receiver in receivers] or [written]
-
-    def parts(fractals: Array) -> list[Array]:
-        matrices = fractals.swapaxes(1, 2).reshape(count, m, -1)[..., :n]
-        halves = np.split(matrices, 2, split) if split else [matrices]
-        return [part.reshape(1, rows, -1, ROWS).swapaxes(1, 2) if nz else part for part in halves]
-
-    def effect(_: None, defined: bool) -> None:
-        values = np.maximum(read.load(), 0) if params.relu_en else read.load()
-        for target, part in zip(targets, parts(values), strict=True):
-            target.store(part)
-        for target, part in zip(targets, () if defined else parts(read.undefined()), strict=False):
-            target.set_undefined(part)
-
-    detail = int(params.quant_pre), bool(params.relu_en), params.unit_flag
-    if dst.buffer.memory.kind == "GM":
-        instruction = to_gm(core, CubeInstruction("Fixpipe", Pipe.FIX, targets, (read,), effect, detail))
-    else:
-        instruction = CubeInstruction("Fixpipe", Pipe.FIX, targets, (read,), effect, detail)
-    core.issue(instruction.guard(core, read, params.unit_flag))
+    settings, mode = settings_of(core), QuantMode_t(params.quant_pre)
+    layout = CO2Layout.ROW_MAJOR if params.nz2nd_en else CO2Layout.NZ
+    if params.nz2nd_en and not settings.nz2nd:
+        raise never_set("DataCopy with nz2ndEn", "SetFixpipeNz2ndFlag")
+    by_column = quantise.by_column(mode)
+    if quantise.is_scaled(mode) and (settings.scales if by_column else settings.scale) is None:
+        raise never_set(f"DataCopy in {mode.name}", "SetFixPipeConfig" if by_column else "SetFixpipePreQuantFlag")
+    count, src_matrix, dst_matrix = settings.nz2nd or (1, 0, 0)
+    move = FixpipeParamsArch3510(
+        params.n_size,
+        params.m_size,
+        params.src_stride,
+        _in_elements(dst, params.dst_stride, layout),
+        bool(params.relu_pre),
+        mode,
+        settings.scale or 0,
+        count,
+        src_matrix * (1 if core.chip.register_based else ROWS),
+        dst_matrix,
+        params.unit_flag,
+        params.channel_split,
+    )
+    _issue(core, "DataCopy", dst, src, move, layout, settings.scales if by_column else None, barrier=False)

@@ -5,17 +5,18 @@ Padding in K is ignored. The order of the additions is not documented; here it i
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from ascendc_skills.chips import BLOCK, align_up, ceil_div
 from ascendc_skills.npu.core import Core, api
-from ascendc_skills.npu.cube.load import require_in
-from ascendc_skills.npu.cube.params import FRACTAL, ROWS, MmadParams
+from ascendc_skills.npu.cube.operands import require_in
+from ascendc_skills.npu.cube.params import FRACTAL, L0C_ROW, ROWS, HF32TransMode, MmadParams
+from ascendc_skills.npu.cube.settings import settings_of
 from ascendc_skills.npu.cube.unit_flags import CubeInstruction
-from ascendc_skills.npu.dtypes import Array, DType, bfloat16, float32, half, int8, int32, uint16
+from ascendc_skills.npu.dtypes import Array, DType, bfloat16, float32, half, int8, int32, uint16, uint32
 from ascendc_skills.npu.enums import Hardware, Pipe
 from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.memory import Span
@@ -25,7 +26,7 @@ from ascendc_skills.npu.pattern import grid
 
 _RESULT = {half: float32, bfloat16: float32, float32: float32, int8: int32}
 _ORDERED_FROM = 10  # fractals in the result; after a smaller Mmad, the next one on that tile needs a barrier
-_ROW = ROWS * 4  # bytes in one row of a fractal of L0C
+_HF32_BITS = {2201: 11, 3510: 10}  # of the 23 in a float's fraction
 
 Unfold = Callable[[Array], Array]  # from an operand's span to its rows (for B, its columns), each K long
 
@@ -40,6 +41,13 @@ def _widened(values: Array) -> Array:
     if values.itemsize == 2:
         return _as_float(values.dtype).take(values.view(uint16), mode="wrap")
     return values.astype(np.float64) if values.dtype == int8 else values  # exact, and BLAS has no integers
+
+
+def _as_hf32(values: Array, kept: int, rounding: HF32TransMode) -> Array:
+    bits, dropped = values.view(uint32), 23 - kept
+    tie_goes_up = bits >> dropped & 1 if rounding == HF32TransMode.NEAREST_EVEN else 0
+    rounded = (bits + ((1 << dropped - 1) - 1) + tie_goes_up) >> dropped << dropped
+    return np.where(np.isnan(values), values, rounded.view(float32))
 
 
 def _by_columns(tensor: LocalTensor, rows: int, k: int) -> tuple[Span, Unfold]:
@@ -73,14 +81,20 @@ def _check(core: Core, dst: LocalTensor, a: LocalTensor, b: LocalTensor, params:
 
 
 def _build(
-    core: Core, dst: LocalTensor, a: LocalTensor, b: LocalTensor, bias: LocalTensor | None, params: MmadParams
+    core: Core,
+    dst: LocalTensor,
+    a: LocalTensor,
+    b: LocalTensor,
+    bias: LocalTensor | None,
+    params: MmadParams,
+    hf32: HF32TransMode | None,
 ) -> CubeInstruction | None:
     _check(core, dst, a, b, params)
     m, n, k = params[:3]
     if not (core.is_cube and m and n and k):
         return None
     rows, columns, c0 = align_up(m, ROWS), align_up(n, ROWS), BLOCK // a.dtype.itemsize
-    pitch = rows * _ROW
+    pitch = rows * L0C_ROW
     unfold_left: Unfold
     if m == 1 and not params.disable_gemv:  # GEMV: A is a plain row
         rows, left, unfold_left = 1, a.elements(k, FRACTAL), np.atleast_2d
@@ -89,8 +103,10 @@ def _build(
     else:
         left, unfold_left = _by_rows(a, rows, k, align_up(k, max(c0, ROWS * params.k_direction_align)))
     right, unfold_right = _by_columns(b, columns, k)
-    result = dst.span(grid(_ROW, (columns // ROWS, rows), (pitch, _ROW)), 2 * FRACTAL)
-    start = None if params.cmatrix_init_val else _start(core, dst, bias, params) or result
+    result = dst.span(grid(L0C_ROW, (columns // ROWS, rows), (pitch, L0C_ROW)), 2 * FRACTAL)
+    goes_on = params.is_bias and (bias is None or core.chip.register_based)  # 2201's form with a bias ignores isBias
+    start = None if params.cmatrix_init_val and not goes_on else _start(core, dst, bias, params) or result
+    factor = _widened if hf32 is None else partial(_as_hf32, kept=_HF32_BITS[core.chip.arch], rounding=hf32)
 
     def fold(matrix: Array) -> Array:
         return matrix.reshape(rows, -1, ROWS).swapaxes(0, 1)
@@ -101,7 +117,7 @@ def _build(
             if start and start is not result:
                 undefined[:, :n] |= start.undefined()
             result.set_undefined(fold(undefined) | (result.undefined() if start is result else False))
-        product: Any = _widened(unfold_left(left.load())) @ _widened(unfold_right(right.load())).T
+        product: Any = factor(unfold_left(left.load())) @ factor(unfold_right(right.load())).T
         product = product.astype(dst.dtype, copy=False)
         if start is result:
             total = result.load()
@@ -113,7 +129,7 @@ def _build(
 
     reads = (left, right, start) if start else (left, right)
     instruction = CubeInstruction("Mmad", Pipe.M, (result,), reads, effect, (m, n, k, params.unit_flag))
-    return instruction.guard(core, result, params.unit_flag, (m // ROWS) * (n // ROWS) >= _ORDERED_FROM)
+    return instruction.guard(core, result, params.unit_flag, orders_next=(m // ROWS) * (n // ROWS) >= _ORDERED_FROM)
 
 
 def _start(core: Core, dst: LocalTensor, bias: LocalTensor | None, params: MmadParams) -> Span | None:
@@ -126,12 +142,14 @@ def _start(core: Core, dst: LocalTensor, bias: LocalTensor | None, params: MmadP
     require_in("Mmad", "bias", bias, "BIAS")
     if bias.dtype != dst.dtype:
         raise Fault("bad-parameter", f"the bias of Mmad must be {dst.dtype.name}, like its result")
-    return bias.elements(params.n, _ROW)
+    return bias.elements(params.n, L0C_ROW)
 
 
 @api
 def mmad(core: Core, dst: LocalTensor, a: LocalTensor, b: LocalTensor, *rest: Any) -> None:
     """`mmad(dst, a, b, params)` or `mmad(dst, a, b, bias, params)`. A bias counts only without `cmatrix_init_val`."""
     bias, params = rest if len(rest) == 2 else (None, *rest)
-    if instruction := core.prepare(_build, dst, a, b, bias, params):
+    settings = settings_of(core)
+    hf32 = settings.hf32_rounding if settings.hf32 and a.dtype == float32 else None
+    if instruction := core.prepare(_build, dst, a, b, bias, params, hf32):
         core.issue(instruction)

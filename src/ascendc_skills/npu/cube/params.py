@@ -1,12 +1,13 @@
 """The parameter structs and enumerations of the cube unit. A fractal is 16 rows of 32 B."""
 
 from enum import IntEnum
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from ascendc_skills.npu.params import CONSTRUCTORS, Width, u8, u16, u32, u64
 
 FRACTAL = 512  # bytes
 ROWS = 16  # in a fractal; in L0C, its columns too
+L0C_ROW = ROWS * 4  # bytes in one row of a fractal of L0C
 
 _i32 = Annotated[int, Width("int32_t")]
 _u16_or_32 = Annotated[int, Width("uint16_t", on_3510="uint32_t")]
@@ -20,9 +21,40 @@ class CO2Layout(IntEnum):
 
 
 class QuantMode_t(IntEnum):
+    """A leading V takes one scale for each column."""
+
     NoQuant = 0
     F322F16 = 1
     F322BF16 = 2
+    DEQF16 = 3
+    VDEQF16 = 4
+    QF322B8_PRE = 5
+    VQF322B8_PRE = 6
+    REQ8 = 7
+    VREQ8 = 8
+    QS322BF16_PRE = 9
+    VQS322BF16_PRE = 10
+    QF322F16_PRE = 11
+    VQF322F16_PRE = 12
+    QF322BF16_PRE = 13
+    VQF322BF16_PRE = 14
+    QF322F32_PRE = 15
+    VQF322F32_PRE = 16
+
+
+class FmatrixMode(IntEnum):
+    FMATRIX_LEFT = 0
+    FMATRIX_RIGHT = 1
+
+
+class HF32Mode(IntEnum):
+    ENABLE = 0
+    DISABLE = 1
+
+
+class HF32TransMode(IntEnum):
+    NEAREST_ZERO = 0
+    NEAREST_EVEN = 1
 
 
 class Nd2NzParams(NamedTuple):
@@ -36,6 +68,28 @@ class Nd2NzParams(NamedTuple):
     dst_nz_c0_stride: u16 = 0
     dst_nz_n_stride: u16 = 0
     dst_nz_matrix_stride: _u16_or_32 = 0
+
+
+class Dn2NzParams(NamedTuple):
+    """As Nd2NzParams, for a source that lies column by column: `src_d_value` is the pitch of its columns."""
+
+    dn_num: u16 = 0
+    n_value: u16 = 0
+    d_value: u32 = 0
+    src_dn_matrix_stride: u64 = 0
+    src_d_value: u64 = 0
+    dst_nz_c0_stride: u16 = 0
+    dst_nz_n_stride: u16 = 0
+    dst_nz_matrix_stride: u32 = 0
+
+
+class InitConstValueParams(NamedTuple):
+    """A block is 32 B in L1, and a fractal in L0A and L0B."""
+
+    repeat_times: u16 = 0
+    block_num: u16 = 0
+    dst_gap: u16 = 0
+    init_value: Any = 0
 
 
 class LoadData2DParams(NamedTuple):
@@ -63,6 +117,58 @@ class LoadData2DParamsV2(NamedTuple):
     sid: u8 = 0
 
 
+class LoadData2dTransposeParams(NamedTuple):
+    """The source is counted in squares: one fractal of 16-bit elements, and two of the others. Gaps are fractals."""
+
+    start_index: u16 = 0
+    repeat_times: u8 = 0
+    src_stride: u16 = 0
+    dst_gap: u16 = 0  # after the first fractal of a square
+    dst_frac_gap: u16 = 0  # between the two of a square
+    addr_mode: u8 = 0
+
+
+class LoadData2dTransposeParamsV2(NamedTuple):
+    """As LoadData2dTransposeParams, but all in fractals."""
+
+    start_index: u16 = 0
+    repeat_times: u8 = 0
+    src_stride: u16 = 0
+    dst_gap: u16 = 0
+    dst_frac_gap: u16 = 0
+    src_frac_gap: u16 = 0
+    addr_mode: u8 = 0
+
+
+class LoadData3DParamsV2Pro(NamedTuple):
+    """LoadData3DParamsV2, packed. From the low end, `ext_config` holds its four extents and starts in 16 bits each,
+    and `filter_config` its strides, filter sizes and dilations in 8 bits each."""
+
+    channel_size: u16 = 0
+    en_transpose: bool = False
+    en_small_k: bool = False
+    filter_size_w: bool = False
+    filter_size_h: bool = False
+    f_matrix_ctrl: bool = False
+    ext_config: u64 = 0
+    filter_config: u64 = 0x010101010101
+
+
+class LoadDataRepeatParam(NamedTuple):
+    """Mode 0 repeats downwards, with a stride in 16 rows; mode 1 to the right, with a stride in 32 B."""
+
+    repeat_stride: u16 = 0
+    repeat_time: u8 = 1
+    repeat_mode: u8 = 0
+
+
+class LoadDataRepeatParamWithStride(NamedTuple):
+    repeat_stride: u16 = 0
+    repeat_time: u8 = 1
+    repeat_mode: u8 = 0
+    dst_stride: u16 = 0  # fractals from one 32 B column of the result to the next
+
+
 class MmadParams(NamedTuple):
     m: u16 = 0
     n: u16 = 0
@@ -72,6 +178,11 @@ class MmadParams(NamedTuple):
     cmatrix_init_val: bool = True  # start from zero
     disable_gemv: bool = False
     k_direction_align: bool = False
+    is_bias: bool = False  # the older way to turn `cmatrix_init_val` off
+    fm_offset: _i32 = 0  # these four mean nothing on either chip
+    en_ssparse: bool = False
+    en_winograd_a: bool = False
+    en_winograd_b: bool = False
 
 
 class FixpipeParamsV220(NamedTuple):
@@ -91,5 +202,25 @@ class FixpipeParamsV220(NamedTuple):
     is_channel_split: bool = False
 
 
-CONSTRUCTORS[MmadParams] = [MmadParams._fields[:6]]
-CONSTRUCTORS[FixpipeParamsV220] = [FixpipeParamsV220._fields[:count] for count in (5, 11, 12)]
+class DataCopyCO12DstParams(NamedTuple):
+    """As FixpipeParamsV220. The rest comes from SetFixpipeNz2ndFlag, SetFixpipePreQuantFlag and SetFixPipeConfig."""
+
+    n_size: u16 = 0
+    m_size: u16 = 0
+    dst_stride: u32 = 0
+    src_stride: u16 = 0
+    quant_pre: QuantMode_t = QuantMode_t.NoQuant
+    relu_pre: u8 = 0
+    channel_split: bool = False
+    nz2nd_en: bool = False
+    unit_flag: u8 = 0
+    sid: u8 = 0  # these three mean nothing on either chip
+    clip_relu_pre: u8 = 0
+    elt_wise_op: u8 = 0
+
+
+CONSTRUCTORS[MmadParams] = [MmadParams._fields[:6], MmadParams._fields[:3] + MmadParams._fields[8:]]
+CONSTRUCTORS[InitConstValueParams] = [InitConstValueParams._fields, ("repeat_times", "init_value")]
+CONSTRUCTORS[DataCopyCO12DstParams] = [DataCopyCO12DstParams._fields[:8]]
+CONSTRUCTORS[LoadData2dTransposeParams] = [LoadData2dTransposeParams._fields[:count] for count in (5, 6)]
+CONSTRUCTORS[LoadData2dTransposeParamsV2] = [LoadData2dTransposeParamsV2._fields[:count] for count in (6, 7)]

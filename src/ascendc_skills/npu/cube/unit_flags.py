@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ascendc_skills.npu.clock import START, advance, join
+from ascendc_skills.npu.clock import START, Clock, advance, join
 from ascendc_skills.npu.core import Core, Unit
+from ascendc_skills.npu.cube.params import L0C_ROW
+from ascendc_skills.npu.dtypes import Array
 from ascendc_skills.npu.enums import Pipe
 from ascendc_skills.npu.findings import Fault
 from ascendc_skills.npu.flags import Flag
-from ascendc_skills.npu.instruction import Instruction
+from ascendc_skills.npu.instruction import Instruction, Op
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.sites import Site
 
@@ -30,48 +32,75 @@ class UnitFlags(Flag):
         self.bits = np.zeros(core.chip.memories["L0C"] // _PART, bool)
         self.flipped = [START] * self.bits.size  # for each bit, what was complete when it last changed
 
+    def flip(self, parts: Array, to: bool, done: Clock, site: Site) -> None:
+        self.bits[parts] = to
+        for part in parts.tolist():
+            self.flipped[part] = done
+        if to:
+            self.arrived.append((done, site))
+        elif not self.bits.any():
+            self.arrived.clear()
+        self.wake()
+
+
+def _flags_of(core: Core) -> UnitFlags:
+    flags = core.launch.flags.get((core, "unitFlag"))
+    if not isinstance(flags, UnitFlags):
+        flags = core.launch.flags[core, "unitFlag"] = UnitFlags(core)
+    return flags
+
+
+class ClearUnitFlags(Op):
+    """Clears every bit, once the Fixpipes before it have finished."""
+
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        self.name, self.pipe, self.detail = "SetFixPipeConfig", Pipe.FIX, None
+
+    def start(self, unit: Unit, number: int, site: Site, value: Any) -> bool:
+        flags = _flags_of(unit.core)
+        flags.flip(np.flatnonzero(flags.bits), False, advance(unit.clock, unit.lane, number), site)
+        return True
+
 
 class CubeInstruction(Instruction):
     """A Mmad or a Fixpipe."""
 
-    __slots__ = ("_parts", "_unit_flag", "flags", "orders_next")
+    __slots__ = ("_parts", "_unit_flag", "flags", "follows_last", "orders_next")
 
-    def guard(self, core: Core, l0c: Span, unit_flag: int, orders_next: bool = False) -> "CubeInstruction":
-        """With `orders_next`, the hardware finishes this instruction before a later one on its pipe needs it."""
+    def guard(
+        self, core: Core, l0c: Span, unit_flag: int, *, orders_next: bool = False, follows_last: bool = False
+    ) -> "CubeInstruction":
+        """With `orders_next`, the hardware finishes this instruction before a later one on its pipe needs it.
+
+        With `follows_last`, the call puts a barrier of its pipe in front of it.
+        """
         if unit_flag not in (0, _KEEP, _FLIP):
             raise Fault("bad-parameter", f"unitFlag is {unit_flag}; it must be 0, {_KEEP} or {_FLIP}")
-        self._unit_flag, self.orders_next = unit_flag, orders_next
+        self._unit_flag, self.orders_next, self.follows_last = unit_flag, orders_next, follows_last
         if unit_flag:
-            if (core, "unitFlag") not in core.launch.flags:
-                core.launch.flags[core, "unitFlag"] = UnitFlags(core)
-            self.flags = [core.launch.flags[core, "unitFlag"]]
-            self._parts = np.unique((l0c.lo + l0c.pattern.offsets(64)) // _PART)
+            self.flags = [_flags_of(core)]
+            self._parts = np.unique((l0c.lo + l0c.pattern.offsets(L0C_ROW)) // _PART)
         return self
 
     def start(self, unit: Unit, number: int, site: Site, value: Any) -> bool:
         if self._unit_flag and not self._pass(unit, number, site):
             return False
+        if self.follows_last:
+            unit.clock = advance(unit.clock, unit.lane, number - 1)
         super().start(unit, number, site, value)
         if self.orders_next:
             unit.clock = advance(unit.clock, unit.lane, number)
         return True
 
     def _pass(self, unit: Unit, number: int, site: Site) -> bool:
-        flags, parts, reads = self.flags[0], self._parts, self.pipe == Pipe.FIX
-        assert isinstance(flags, UnitFlags)
+        flags, parts, reads = _flags_of(unit.core), self._parts, self.pipe == Pipe.FIX
         if (flags.bits[parts] != reads).any():
             flags.waiters.append(unit)
             return False
         for clock in {id(clock): clock for clock in map(flags.flipped.__getitem__, parts.tolist())}.values():
             unit.clock = join(unit.clock, clock)
         if self._unit_flag == _FLIP:
-            done = advance(unit.clock, unit.lane, number)
-            flags.bits[parts] = not reads
-            for part in parts.tolist():
-                flags.flipped[part] = done
-            if not reads:
-                flags.arrived.append((done, site))
-            elif not flags.bits.any():
-                flags.arrived.clear()
-            flags.wake()
+            flags.flip(parts, not reads, advance(unit.clock, unit.lane, number), site)
         return True

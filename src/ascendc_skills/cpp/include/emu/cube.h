@@ -8,12 +8,36 @@ using AscendC::QuantMode_t;
 namespace AscendC {
 
 using LoadData2dParams = LoadData2DParams;
+constexpr int32_t PAD_SIZE = 4;
 
-template <typename T>
-void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params, EMU_AT)
-{
-    emu::tell(at, "data_copy_nd2nz", dst, src, params);
-}
+// A call that is no more than its two tensors and a struct.
+#define EMU_TRANSFER(Name, call, Dst, Src, Params)                          \
+    template <typename T>                                               \
+    void Name(const Dst<T>& dst, const Src<T>& src, const Params& params, EMU_AT) \
+    {                                                                   \
+        emu::tell(at, call, dst, src, params);                          \
+    }
+EMU_TRANSFER(DataCopy, "data_copy_nd2nz", LocalTensor, LocalTensor, Nd2NzParams)
+EMU_TRANSFER(LoadData, "load_data", LocalTensor, LocalTensor, LoadData2DParams)
+EMU_TRANSFER(LoadData, "load_data", LocalTensor, GlobalTensor, LoadData2DParams)
+EMU_TRANSFER(LoadData, "load_data", LocalTensor, LocalTensor, LoadData2DParamsV2)
+EMU_TRANSFER(LoadData, "load_data", LocalTensor, GlobalTensor, LoadData2DParamsV2)
+EMU_TRANSFER(LoadData, "load_data", LocalTensor, LocalTensor, LoadData3DParamsV2Pro)
+EMU_TRANSFER(LoadDataWithTranspose, "load_data_with_transpose", LocalTensor, LocalTensor, LoadData2dTransposeParams)
+EMU_TRANSFER(LoadDataWithTranspose, "load_data_with_transpose", LocalTensor, LocalTensor, LoadData2dTransposeParamsV2)
+#undef EMU_TRANSFER
+
+#define EMU_TO_NZ(Params)                                                                            \
+    template <typename T, bool enableSmallC0 = false>                                                \
+    void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params, EMU_AT) \
+    {                                                                                                \
+        static_assert(!enableSmallC0, "not modelled: enableSmallC0");                                \
+        emu::tell(at, "data_copy_nd2nz", dst, src, params);                                          \
+    }
+EMU_TO_NZ(Nd2NzParams)
+EMU_TO_NZ(Dn2NzParams)
+#undef EMU_TO_NZ
+
 // Into the bias table, which widens 16-bit floats.
 template <typename T, typename U, std::enable_if_t<!std::is_same_v<T, U>, int> = 0>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params, EMU_AT)
@@ -21,16 +45,79 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCo
     emu::tell(at, "data_copy", dst, src, params);
 }
 
-#define EMU_LOAD(Params)                                                                          \
-    template <typename T>                                                                         \
-    void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params& params, EMU_AT) \
-    {                                                                                             \
-        emu::tell(at, "load_data", dst, src, params);                                             \
+#define EMU_TO_UB(Extent)                                                                           \
+    template <typename T, uint8_t subBlockId = 0>                                                   \
+    void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Extent& extent, EMU_AT) \
+    {                                                                                               \
+        emu::tell(at, "data_copy_l1_to_ub", dst, src, extent, subBlockId);                          \
     }
-EMU_LOAD(LoadData2DParams)
-EMU_LOAD(LoadData2DParamsV2)
-#undef EMU_LOAD
+EMU_TO_UB(uint32_t)
+EMU_TO_UB(DataCopyParams)
+#undef EMU_TO_UB
 
+template <typename T, typename U = T>
+void Fill(const LocalTensor<T>& dst, const InitConstValueParams<U>& params, EMU_AT) { emu::tell(at, "fill", dst, params); }
+template <typename T, typename U = T>
+void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<U>& params, EMU_AT) { Fill(dst, params, at); }
+
+// Loads that unfold a feature map.
+template <typename T>
+struct LoadData3DParamsV2 {
+    uint8_t padList[PAD_SIZE] = {};
+    uint16_t l1H = 0, l1W = 0, channelSize = 0, kExtension = 0, mExtension = 0, kStartPt = 0, mStartPt = 0;
+    uint8_t strideW = 1, strideH = 1, filterW = 1, filterH = 1, dilationFilterW = 1, dilationFilterH = 1;
+    bool enTranspose = false, enSmallK = false;
+    T padValue{};
+    bool filterSizeW = false, filterSizeH = false, fMatrixCtrl = false;
+
+    LoadData3DParamsV2() {}
+    LoadData3DParamsV2(const uint8_t pad[PAD_SIZE], uint16_t height, uint16_t width, uint16_t channels, uint16_t k,
+                       uint16_t m, uint16_t kStart, uint16_t mStart, uint8_t strideW, uint8_t strideH, uint8_t filterW,
+                       uint8_t filterH, uint8_t dilationW, uint8_t dilationH, bool transpose, bool smallK, T padValue,
+                       bool wider = false, bool higher = false, bool right = false)
+        : padList{pad[0], pad[1], pad[2], pad[3]}, l1H(height), l1W(width), channelSize(channels), kExtension(k),
+          mExtension(m), kStartPt(kStart), mStartPt(mStart), strideW(strideW), strideH(strideH), filterW(filterW),
+          filterH(filterH), dilationFilterW(dilationW), dilationFilterH(dilationH), enTranspose(transpose),
+          enSmallK(smallK), padValue(padValue), filterSizeW(wider), filterSizeH(higher), fMatrixCtrl(right)
+    {}
+    void pack_() const
+    {
+        emu::packAll("LoadData3DParamsV2", padList, l1H, l1W, channelSize, kExtension, mExtension, kStartPt, mStartPt,
+                     strideW, strideH, filterW, filterH, dilationFilterW, dilationFilterH, enTranspose, enSmallK, padValue,
+                     filterSizeW, filterSizeH, fMatrixCtrl);
+    }
+};
+struct IsResetLoad3dConfig {
+    bool isSetFMatrix = true, isSetPadding = true;
+    void pack_() const { emu::packAll("IsResetLoad3dConfig", isSetFMatrix, isSetPadding); }
+};
+inline constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG{};
+
+#define EMU_UNFOLD(Name, call)                                                                              \
+    template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = T> \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params, EMU_AT) \
+    {                                                                                                       \
+        emu::tell(at, call, dst, src, params, config);                                                      \
+    }
+EMU_UNFOLD(LoadData, "load_data")
+EMU_UNFOLD(LoadDataWithStride, "load_data_with_stride")
+#undef EMU_UNFOLD
+
+inline void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[PAD_SIZE], const FmatrixMode& mode, EMU_AT)
+{
+    const uint8_t padding[] = {padList[0], padList[1], padList[2], padList[3]};
+    emu::tell(at, "set_fmatrix", l1H, l1W, padding, mode);
+}
+template <typename T>
+void SetLoadDataPaddingValue(const T value, EMU_AT) { emu::tell(at, "set_load_data_padding_value", value); }
+inline void SetLoadDataBoundary(uint32_t boundary, EMU_AT) { emu::tell(at, "set_load_data_boundary", boundary); }
+inline void SetLoadDataRepeat(const LoadDataRepeatParam& params, EMU_AT) { emu::tell(at, "set_load_data_repeat", params); }
+inline void SetLoadDataRepeatWithStride(const LoadDataRepeatParamWithStride& params, EMU_AT)
+{
+    emu::tell(at, "set_load_data_repeat", params);
+}
+
+// Mmad.
 template <typename T, typename U, typename S>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const MmadParams& params, EMU_AT)
 {
@@ -43,6 +130,19 @@ void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<
     emu::tell(at, "mmad", dst, a, b, bias, params);
 }
 
+inline void SetHF32Mode(HF32Mode mode, EMU_AT) { emu::tell(at, "set_hf32_mode", mode); }
+inline void SetHF32Mode(bool on, EMU_AT) { SetHF32Mode(on ? HF32Mode::ENABLE : HF32Mode::DISABLE, at); }
+inline void SetHF32TransMode(HF32TransMode mode, EMU_AT) { emu::tell(at, "set_hf32_trans_mode", mode); }
+inline void SetHF32TransMode(bool toZero, EMU_AT)
+{
+    SetHF32TransMode(toZero ? HF32TransMode::NEAREST_ZERO : HF32TransMode::NEAREST_EVEN, at);
+}
+// The order in which Mmad goes through its result changes only speed.
+inline void SetMMRowMajor() {}
+inline void SetMMColumnMajor() {}
+inline void SetMMLayoutTransform(bool) {}
+
+// The way out of L0C.
 struct FixpipeConfig {
     CO2Layout format;
     bool isToUB;
@@ -53,8 +153,19 @@ inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ}, CFG_ROW_MAJOR{CO2Layout::R
     CFG_COLUMN_MAJOR{CO2Layout::COLUMN_MAJOR};
 
 struct Nz2NdParams {
-    uint16_t ndNum = 1, srcNdStride = 0;
-    uint32_t dstNdStride = 0;
+    uint16_t ndNum, srcNdStride;
+    uint32_t dstNdStride;
+    constexpr Nz2NdParams(uint16_t count = 1, uint16_t src = 0, uint32_t dst = 0)
+        : ndNum(count), srcNdStride(src), dstNdStride(dst)
+    {}
+};
+struct Nz2DnParams {
+    uint16_t dnNum, srcNzMatrixStride;
+    uint32_t dstDnMatrixStride;
+    uint16_t srcNzC0Stride;
+    constexpr Nz2DnParams(uint16_t count = 1, uint16_t src = 0, uint32_t dst = 0, uint16_t row = 0)
+        : dnNum(count), srcNzMatrixStride(src), dstDnMatrixStride(dst), srcNzC0Stride(row)
+    {}
 };
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
 struct FixpipeParamsArch3510 {
@@ -68,26 +179,63 @@ struct FixpipeParamsArch3510 {
     uint64_t deqScalar = 0;
     bool reluEn = false, subBlockId = false, isChannelSplit = false;
     uint8_t unitFlag = 0, dualDstCtl = 0;
-    Nz2NdParams params;
+    std::conditional_t<format == CO2Layout::COLUMN_MAJOR, Nz2DnParams, Nz2NdParams> params;
     void pack_() const
     {
-        emu::packAll("FixpipeParamsArch3510", nSize, mSize, srcStride, dstStride, reluEn, quantPre, deqScalar, params.ndNum,
-                     params.srcNdStride, params.dstNdStride, unitFlag, isChannelSplit, dualDstCtl, subBlockId);
+        const Nz2DnParams all = widen(params);
+        emu::packAll("FixpipeParamsArch3510", nSize, mSize, srcStride, dstStride, reluEn, quantPre, deqScalar, all.dnNum,
+                     all.srcNzMatrixStride, all.dstDnMatrixStride, unitFlag, isChannelSplit, dualDstCtl, subBlockId,
+                     all.srcNzC0Stride);
     }
+
+private:
+    static Nz2DnParams widen(Nz2DnParams given) { return given; }
+    static Nz2DnParams widen(Nz2NdParams given) { return {given.ndNum, given.srcNdStride, given.dstNdStride}; }
 };
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
 using FixpipeParamsC310 = FixpipeParamsArch3510<format>;
+using FixpipeParamsM300 = FixpipeParamsV220;
 
-#define EMU_FIXPIPE(Dst, Params)                                                             \
-    template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>           \
-    void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const Params& params, EMU_AT) \
-    {                                                                                        \
-        emu::tell(at, "fixpipe", dst, src, params, config);                                  \
+#define EMU_FIXPIPE(Dst, Params)                                                                                 \
+    template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                               \
+    void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const Params& params, EMU_AT)                     \
+    {                                                                                                            \
+        emu::tell(at, "fixpipe", dst, src, params, config);                                                      \
+    }                                                                                                            \
+    template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                               \
+    void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& scales,              \
+                 const Params& params, EMU_AT)                                                                   \
+    {                                                                                                            \
+        emu::tell(at, "fixpipe", dst, src, scales, params, config);                                              \
     }
-EMU_FIXPIPE(GlobalTensor, FixpipeParamsV220)
-EMU_FIXPIPE(LocalTensor, FixpipeParamsV220)
-EMU_FIXPIPE(GlobalTensor, FixpipeParamsArch3510<config.format>)
-EMU_FIXPIPE(LocalTensor, FixpipeParamsArch3510<config.format>)
+#define EMU_FROM_L0C(Dst)                                                                                        \
+    EMU_FIXPIPE(Dst, FixpipeParamsV220)                                                                          \
+    EMU_FIXPIPE(Dst, FixpipeParamsArch3510<config.format>)                                                       \
+    template <typename T, typename U>                                                                            \
+    void DataCopy(const Dst<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params, EMU_AT)     \
+    {                                                                                                            \
+        emu::tell(at, "data_copy_from_l0c", dst, src, params);                                                   \
+    }
+EMU_FROM_L0C(GlobalTensor)
+EMU_FROM_L0C(LocalTensor)
+#undef EMU_FROM_L0C
 #undef EMU_FIXPIPE
+
+inline void SetFixpipeNz2ndFlag(uint16_t count, uint16_t srcStride, ByChip<uint16_t, uint32_t> dstStride, EMU_AT)
+{
+    emu::tell(at, "set_fixpipe_nz2nd_flag", count, srcStride, dstStride);
+}
+inline void SetFixpipePreQuantFlag(uint64_t scale, EMU_AT) { emu::tell(at, "set_fixpipe_pre_quant_flag", scale); }
+template <typename T, bool setRelu = false>
+void SetFixPipeConfig(const LocalTensor<T>& scales, bool isUnitFlag = false, EMU_AT)
+{
+    static_assert(!setRelu, "not modelled: SetFixPipeConfig with setRelu");
+    emu::tell(at, "set_fix_pipe_config", scales, isUnitFlag);
+}
+template <typename T>
+void SetFixPipeConfig(const LocalTensor<T>&, const LocalTensor<T>& scales, bool isUnitFlag = false, EMU_AT)
+{
+    SetFixPipeConfig(scales, isUnitFlag, at);
+}
 
 } // namespace AscendC

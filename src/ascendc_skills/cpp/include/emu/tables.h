@@ -173,8 +173,37 @@ enum class QuantMode_t {
     NoQuant = 0,
     F322F16 = 1,
     F322BF16 = 2,
+    DEQF16 = 3,
+    VDEQF16 = 4,
+    QF322B8_PRE = 5,
+    VQF322B8_PRE = 6,
+    REQ8 = 7,
+    VREQ8 = 8,
+    QS322BF16_PRE = 9,
+    VQS322BF16_PRE = 10,
+    QF322F16_PRE = 11,
+    VQF322F16_PRE = 12,
+    QF322BF16_PRE = 13,
+    VQF322BF16_PRE = 14,
+    QF322F32_PRE = 15,
+    VQF322F32_PRE = 16,
 };
 constexpr const char* enumName(QuantMode_t) { return "QuantMode_t"; }
+enum class FmatrixMode {
+    FMATRIX_LEFT = 0,
+    FMATRIX_RIGHT = 1,
+};
+constexpr const char* enumName(FmatrixMode) { return "FmatrixMode"; }
+enum class HF32Mode {
+    ENABLE = 0,
+    DISABLE = 1,
+};
+constexpr const char* enumName(HF32Mode) { return "HF32Mode"; }
+enum class HF32TransMode {
+    NEAREST_ZERO = 0,
+    NEAREST_EVEN = 1,
+};
+constexpr const char* enumName(HF32TransMode) { return "HF32TransMode"; }
 struct DataCopyParams {
     uint16_t blockCount = uint16_t(1);
     uint16_t blockLen = uint16_t(0);
@@ -336,6 +365,33 @@ struct Nd2NzParams {
         : ndNum(ndNum), nValue(nValue), dValue(dValue), srcNdMatrixStride(srcNdMatrixStride), srcDValue(srcDValue), dstNzC0Stride(dstNzC0Stride), dstNzNStride(dstNzNStride), dstNzMatrixStride(dstNzMatrixStride) {}
     void pack_() const { emu::packAll("Nd2NzParams", ndNum, nValue, dValue, srcNdMatrixStride, srcDValue, dstNzC0Stride, dstNzNStride, dstNzMatrixStride); }
 };
+struct Dn2NzParams {
+    uint16_t dnNum = uint16_t(0);
+    uint16_t nValue = uint16_t(0);
+    uint32_t dValue = uint32_t(0);
+    uint64_t srcDnMatrixStride = uint64_t(0);
+    uint64_t srcDValue = uint64_t(0);
+    uint16_t dstNzC0Stride = uint16_t(0);
+    uint16_t dstNzNStride = uint16_t(0);
+    uint32_t dstNzMatrixStride = uint32_t(0);
+    constexpr Dn2NzParams() {}
+    constexpr Dn2NzParams(uint16_t dnNum, uint16_t nValue, uint32_t dValue, uint64_t srcDnMatrixStride, uint64_t srcDValue, uint16_t dstNzC0Stride, uint16_t dstNzNStride, uint32_t dstNzMatrixStride)
+        : dnNum(dnNum), nValue(nValue), dValue(dValue), srcDnMatrixStride(srcDnMatrixStride), srcDValue(srcDValue), dstNzC0Stride(dstNzC0Stride), dstNzNStride(dstNzNStride), dstNzMatrixStride(dstNzMatrixStride) {}
+    void pack_() const { emu::packAll("Dn2NzParams", dnNum, nValue, dValue, srcDnMatrixStride, srcDValue, dstNzC0Stride, dstNzNStride, dstNzMatrixStride); }
+};
+template <typename T>
+struct InitConstValueParams {
+    uint16_t repeatTimes = uint16_t(0);
+    uint16_t blockNum = uint16_t(0);
+    uint16_t dstGap = uint16_t(0);
+    T initValue = T(0);
+    constexpr InitConstValueParams() {}
+    constexpr InitConstValueParams(uint16_t repeatTimes, uint16_t blockNum, uint16_t dstGap, T initValue)
+        : repeatTimes(repeatTimes), blockNum(blockNum), dstGap(dstGap), initValue(initValue) {}
+    constexpr InitConstValueParams(uint16_t repeatTimes, T initValue)
+        : repeatTimes(repeatTimes), initValue(initValue) {}
+    void pack_() const { emu::packAll("InitConstValueParams", repeatTimes, blockNum, dstGap, initValue); }
+};
 struct LoadData2DParams {
     uint16_t startIndex = uint16_t(0);
     uint8_t repeatTimes = uint8_t(0);
@@ -363,6 +419,68 @@ struct LoadData2DParamsV2 {
         : mStartPosition(mStartPosition), kStartPosition(kStartPosition), mStep(mStep), kStep(kStep), srcStride(srcStride), dstStride(dstStride), ifTranspose(ifTranspose), sid(sid) {}
     void pack_() const { emu::packAll("LoadData2DParamsV2", mStartPosition, kStartPosition, mStep, kStep, srcStride, dstStride, ifTranspose, sid); }
 };
+struct LoadData2dTransposeParams {
+    uint16_t startIndex = uint16_t(0);
+    uint8_t repeatTimes = uint8_t(0);
+    uint16_t srcStride = uint16_t(0);
+    uint16_t dstGap = uint16_t(0);
+    uint16_t dstFracGap = uint16_t(0);
+    uint8_t addrMode = uint8_t(0);
+    constexpr LoadData2dTransposeParams() {}
+    constexpr LoadData2dTransposeParams(uint16_t startIndex, uint8_t repeatTimes, uint16_t srcStride, uint16_t dstGap, uint16_t dstFracGap)
+        : startIndex(startIndex), repeatTimes(repeatTimes), srcStride(srcStride), dstGap(dstGap), dstFracGap(dstFracGap) {}
+    constexpr LoadData2dTransposeParams(uint16_t startIndex, uint8_t repeatTimes, uint16_t srcStride, uint16_t dstGap, uint16_t dstFracGap, uint8_t addrMode)
+        : startIndex(startIndex), repeatTimes(repeatTimes), srcStride(srcStride), dstGap(dstGap), dstFracGap(dstFracGap), addrMode(addrMode) {}
+    void pack_() const { emu::packAll("LoadData2dTransposeParams", startIndex, repeatTimes, srcStride, dstGap, dstFracGap, addrMode); }
+};
+struct LoadData2dTransposeParamsV2 {
+    uint16_t startIndex = uint16_t(0);
+    uint8_t repeatTimes = uint8_t(0);
+    uint16_t srcStride = uint16_t(0);
+    uint16_t dstGap = uint16_t(0);
+    uint16_t dstFracGap = uint16_t(0);
+    uint16_t srcFracGap = uint16_t(0);
+    uint8_t addrMode = uint8_t(0);
+    constexpr LoadData2dTransposeParamsV2() {}
+    constexpr LoadData2dTransposeParamsV2(uint16_t startIndex, uint8_t repeatTimes, uint16_t srcStride, uint16_t dstGap, uint16_t dstFracGap, uint16_t srcFracGap)
+        : startIndex(startIndex), repeatTimes(repeatTimes), srcStride(srcStride), dstGap(dstGap), dstFracGap(dstFracGap), srcFracGap(srcFracGap) {}
+    constexpr LoadData2dTransposeParamsV2(uint16_t startIndex, uint8_t repeatTimes, uint16_t srcStride, uint16_t dstGap, uint16_t dstFracGap, uint16_t srcFracGap, uint8_t addrMode)
+        : startIndex(startIndex), repeatTimes(repeatTimes), srcStride(srcStride), dstGap(dstGap), dstFracGap(dstFracGap), srcFracGap(srcFracGap), addrMode(addrMode) {}
+    void pack_() const { emu::packAll("LoadData2dTransposeParamsV2", startIndex, repeatTimes, srcStride, dstGap, dstFracGap, srcFracGap, addrMode); }
+};
+struct LoadData3DParamsV2Pro {
+    uint16_t channelSize = uint16_t(0);
+    bool enTranspose = bool(0);
+    bool enSmallK = bool(0);
+    bool filterSizeW = bool(0);
+    bool filterSizeH = bool(0);
+    bool fMatrixCtrl = bool(0);
+    uint64_t extConfig = uint64_t(0);
+    uint64_t filterConfig = uint64_t(1103823438081);
+    constexpr LoadData3DParamsV2Pro() {}
+    constexpr LoadData3DParamsV2Pro(uint16_t channelSize, bool enTranspose, bool enSmallK, bool filterSizeW, bool filterSizeH, bool fMatrixCtrl, uint64_t extConfig, uint64_t filterConfig)
+        : channelSize(channelSize), enTranspose(enTranspose), enSmallK(enSmallK), filterSizeW(filterSizeW), filterSizeH(filterSizeH), fMatrixCtrl(fMatrixCtrl), extConfig(extConfig), filterConfig(filterConfig) {}
+    void pack_() const { emu::packAll("LoadData3DParamsV2Pro", channelSize, enTranspose, enSmallK, filterSizeW, filterSizeH, fMatrixCtrl, extConfig, filterConfig); }
+};
+struct LoadDataRepeatParam {
+    uint16_t repeatStride = uint16_t(0);
+    uint8_t repeatTime = uint8_t(1);
+    uint8_t repeatMode = uint8_t(0);
+    constexpr LoadDataRepeatParam() {}
+    constexpr LoadDataRepeatParam(uint16_t repeatStride, uint8_t repeatTime, uint8_t repeatMode)
+        : repeatStride(repeatStride), repeatTime(repeatTime), repeatMode(repeatMode) {}
+    void pack_() const { emu::packAll("LoadDataRepeatParam", repeatStride, repeatTime, repeatMode); }
+};
+struct LoadDataRepeatParamWithStride {
+    uint16_t repeatStride = uint16_t(0);
+    uint8_t repeatTime = uint8_t(1);
+    uint8_t repeatMode = uint8_t(0);
+    uint16_t dstStride = uint16_t(0);
+    constexpr LoadDataRepeatParamWithStride() {}
+    constexpr LoadDataRepeatParamWithStride(uint16_t repeatStride, uint8_t repeatTime, uint8_t repeatMode, uint16_t dstStride)
+        : repeatStride(repeatStride), repeatTime(repeatTime), repeatMode(repeatMode), dstStride(dstStride) {}
+    void pack_() const { emu::packAll("LoadDataRepeatParamWithStride", repeatStride, repeatTime, repeatMode, dstStride); }
+};
 struct MmadParams {
     uint16_t m = uint16_t(0);
     uint16_t n = uint16_t(0);
@@ -372,10 +490,17 @@ struct MmadParams {
     bool cmatrixInitVal = bool(1);
     bool disableGemv = bool(0);
     bool kDirectionAlign = bool(0);
+    bool isBias = bool(0);
+    int32_t fmOffset = int32_t(0);
+    bool enSsparse = bool(0);
+    bool enWinogradA = bool(0);
+    bool enWinogradB = bool(0);
     constexpr MmadParams() {}
     constexpr MmadParams(uint16_t m, uint16_t n, uint16_t k, uint8_t unitFlag, bool cmatrixSource, bool cmatrixInitVal)
         : m(m), n(n), k(k), unitFlag(unitFlag), cmatrixSource(cmatrixSource), cmatrixInitVal(cmatrixInitVal) {}
-    void pack_() const { emu::packAll("MmadParams", m, n, k, unitFlag, cmatrixSource, cmatrixInitVal, disableGemv, kDirectionAlign); }
+    constexpr MmadParams(uint16_t m, uint16_t n, uint16_t k, bool isBias, int32_t fmOffset, bool enSsparse, bool enWinogradA, bool enWinogradB)
+        : m(m), n(n), k(k), isBias(isBias), fmOffset(fmOffset), enSsparse(enSsparse), enWinogradA(enWinogradA), enWinogradB(enWinogradB) {}
+    void pack_() const { emu::packAll("MmadParams", m, n, k, unitFlag, cmatrixSource, cmatrixInitVal, disableGemv, kDirectionAlign, isBias, fmOffset, enSsparse, enWinogradA, enWinogradB); }
 };
 struct FixpipeParamsV220 {
     uint16_t nSize = uint16_t(0);
@@ -391,13 +516,27 @@ struct FixpipeParamsV220 {
     uint8_t unitFlag = uint8_t(0);
     bool isChannelSplit = bool(0);
     constexpr FixpipeParamsV220() {}
-    constexpr FixpipeParamsV220(uint16_t nSize, uint16_t mSize, uint16_t srcStride, uint32_t dstStride, bool reluEn)
-        : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride), reluEn(reluEn) {}
-    constexpr FixpipeParamsV220(uint16_t nSize, uint16_t mSize, uint16_t srcStride, uint32_t dstStride, bool reluEn, QuantMode_t quantPre, uint64_t deqScalar, uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride, uint8_t unitFlag)
-        : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride), reluEn(reluEn), quantPre(quantPre), deqScalar(deqScalar), ndNum(ndNum), srcNdStride(srcNdStride), dstNdStride(dstNdStride), unitFlag(unitFlag) {}
     constexpr FixpipeParamsV220(uint16_t nSize, uint16_t mSize, uint16_t srcStride, uint32_t dstStride, bool reluEn, QuantMode_t quantPre, uint64_t deqScalar, uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride, uint8_t unitFlag, bool isChannelSplit)
         : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride), reluEn(reluEn), quantPre(quantPre), deqScalar(deqScalar), ndNum(ndNum), srcNdStride(srcNdStride), dstNdStride(dstNdStride), unitFlag(unitFlag), isChannelSplit(isChannelSplit) {}
     void pack_() const { emu::packAll("FixpipeParamsV220", nSize, mSize, srcStride, dstStride, reluEn, quantPre, deqScalar, ndNum, srcNdStride, dstNdStride, unitFlag, isChannelSplit); }
+};
+struct DataCopyCO12DstParams {
+    uint16_t nSize = uint16_t(0);
+    uint16_t mSize = uint16_t(0);
+    uint32_t dstStride = uint32_t(0);
+    uint16_t srcStride = uint16_t(0);
+    QuantMode_t quantPre = QuantMode_t(0);
+    uint8_t reluPre = uint8_t(0);
+    bool channelSplit = bool(0);
+    bool nz2ndEn = bool(0);
+    uint8_t unitFlag = uint8_t(0);
+    uint8_t sid = uint8_t(0);
+    uint8_t clipReluPre = uint8_t(0);
+    uint8_t eltWiseOp = uint8_t(0);
+    constexpr DataCopyCO12DstParams() {}
+    constexpr DataCopyCO12DstParams(uint16_t nSize, uint16_t mSize, uint32_t dstStride, uint16_t srcStride, QuantMode_t quantPre, uint8_t reluPre, bool channelSplit, bool nz2ndEn)
+        : nSize(nSize), mSize(mSize), dstStride(dstStride), srcStride(srcStride), quantPre(quantPre), reluPre(reluPre), channelSplit(channelSplit), nz2ndEn(nz2ndEn) {}
+    void pack_() const { emu::packAll("DataCopyCO12DstParams", nSize, mSize, dstStride, srcStride, quantPre, reluPre, channelSplit, nz2ndEn, unitFlag, sid, clipReluPre, eltWiseOp); }
 };
 
 namespace Reg {

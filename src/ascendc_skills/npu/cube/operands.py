@@ -1,0 +1,55 @@
+"""What the cube unit's instructions share about their operands."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ascendc_skills.npu.core import Core
+from ascendc_skills.npu.dtypes import UNSIGNED, Array, support
+from ascendc_skills.npu.enums import Hardware
+from ascendc_skills.npu.findings import Fault
+from ascendc_skills.npu.instruction import Effect
+from ascendc_skills.npu.memory import Span
+from ascendc_skills.npu.ops.tensors import Tensor
+
+MATRIX_TYPES = support("i8 u8 i16 u16 f16 bf16 i32 u32 f32")
+
+
+def require_in(name: str, role: str, tensor: Tensor, *memories: str) -> None:
+    if (kind := tensor.buffer.memory.kind) not in memories:
+        raise Fault("bad-parameter", f"the {role} of {name} must lie in {' or '.join(memories)}, not in {kind}")
+
+
+def need_2201(core: Core, feature: str, instead: str) -> None:
+    if core.chip.register_based:
+        raise Fault("unsupported-on-chip", f"{feature} does not exist on {core.chip}", fix=instead)
+
+
+def vector_cores(core: Core, name: str, needed: int) -> list[Core]:
+    """The vector cores of a cube core's group."""
+    vectors = core.launch.groups[core.group][1:]
+    if len(vectors) < needed:
+        raise Fault("bad-parameter", f"{name} writes to a vector core that this launch lacks", fix="use __mix__(1, 2)")
+    return vectors
+
+
+def on_core(core: Core, span: Span) -> Span:
+    """The same addresses in another core's memory."""
+    given = span.buffer
+    buffer = core.memory(Hardware[span.memory.kind]).buffer(given.lo, given.hi, given.site, slot=given.slot)
+    return Span(buffer, span.lo, span.pattern, span.dtype)
+
+
+def rearranged(dst: Span, src: Span, arrange: Callable[[Array], Array]) -> Effect:
+    """A copy between grids. `arrange` sees the elements as unsigned integers, moves them about, and may add zeros."""
+    bits = UNSIGNED[dst.dtype.itemsize]
+    source, window = src.load().view(bits), dst.load().view(bits)
+    arranged = arrange(source)
+    target, is_view = window.reshape(arranged.shape), np.may_share_memory(arranged, source)
+
+    def effect(_: None, defined: bool) -> None:
+        target[...] = arranged if is_view else arrange(source)
+        if not defined:
+            dst.set_undefined_bits(arrange(src.undefined_bits()).reshape(window.shape))
+
+    return effect
