@@ -32,9 +32,10 @@ _LINES = ["-gdwarf-4", "-g1"]  # for machine addresses; addr2line 2.40 mistakes 
 # Outlined sanitizer checks, served by runtime.cpp, show each raw load and store.
 _HOOKS = ["-O0", "-fsanitize=kernel-address", "-fno-builtin", "-ffp-contract=off", "-fno-strict-aliasing"]
 _SETTINGS = ["asan-instrumentation-with-call-threshold=0", "asan-stack=0", "asan-globals=0"]
-_LINK = ["-no-pie", "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"]
+_LINK = ["-no-pie", "-Wl,--as-needed", "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"]
+_INTERRUPTIONS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 _FAST_LINKERS = ["lld", "gold"]  # the default one takes 0.1 s to read the C++ library
-_STRICT = ["-Werror=narrowing"]  # as the vendor's compiler is by default
+_STRICT = ["-Werror=narrowing", "-fno-exceptions"]  # as the vendor's compiler is for a kernel
 
 
 class CompileError(Exception):
@@ -63,16 +64,22 @@ def limit_resources(pid: int) -> None:
             resource.prlimit(pid, kind, (most if soft < 0 else min(soft, most), hard))
 
 
-@contextmanager
-def process_group(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-    """A process that is killed on the way out, with all that it started."""
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True, **options) as process:
-        try:
-            limit_resources(process.pid)
-            yield process
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+def spawn(stack: ExitStack, command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
+    """Start a process that is killed when `stack` closes, with all that it started."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTIONS)  # until the stack knows of the process
+    try:
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True, **options)
+        stack.enter_context(process)
+        stack.callback(_kill_group, process.pid)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+    limit_resources(process.pid)
+    return process
+
+
+def _kill_group(pid: int) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
 
 
 class _Compiler(ExitStack):
@@ -91,7 +98,7 @@ class _Compiler(ExitStack):
         """Start a step, and give a function that waits for it."""
         command = [*self.command, *_COMMON, *map(str, arguments)]
         environment = os.environ | {"TMPDIR": str(self.folder), "LC_ALL": "C"}
-        process = self.enter_context(process_group(command, stderr=subprocess.PIPE, env=environment))
+        process = spawn(self, command, stderr=subprocess.PIPE, env=environment)
 
         def finish() -> None:
             try:
@@ -130,7 +137,7 @@ class _Compiler(ExitStack):
             if cached.stat().st_size:
                 return lambda: cached
         made = self.folder / "runtime.o"
-        compiled = self.start("-O2", "-w", "-I", INCLUDE, "-c", _RUNTIME, "-o", made)
+        compiled = self.start("-O1", "-w", "-fno-exceptions", "-I", INCLUDE, "-c", _RUNTIME, "-o", made)
 
         def finish() -> Path:
             compiled()

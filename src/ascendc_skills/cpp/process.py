@@ -14,7 +14,7 @@ from functools import cache
 from typing import Any
 
 from ascendc_skills.cpp.arena import Arena
-from ascendc_skills.cpp.compiler import Program, process_group
+from ascendc_skills.cpp.compiler import Program, spawn
 from ascendc_skills.npu.findings import Fault
 from ascendc_skills.npu.limits import Limits
 from ascendc_skills.npu.sites import Location, Site
@@ -123,15 +123,14 @@ def start(program: Program, limits: Limits, arguments: Sequence[str] = ()) -> It
         stack.callback(os.close, ours)
         binary = program.binary.fileno()
         try:
-            child = stack.enter_context(
-                process_group(
-                    ["program", *arguments],
-                    executable=f"/proc/self/fd/{binary}",
-                    pass_fds=[theirs, arena.file, binary],
-                    env=os.environ | {"ASCENDC_SKILLS_CHANNEL": f"{theirs} {arena.file} {arena.size}"},
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.STDOUT,
-                )
+            child = spawn(
+                stack,
+                ["program", *arguments],
+                executable=f"/proc/self/fd/{binary}",
+                pass_fds=[theirs, arena.file, binary],
+                env=os.environ | {"ASCENDC_SKILLS_CHANNEL": f"{theirs} {arena.file} {arena.size}"},
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
             )
         finally:
             os.close(theirs)
