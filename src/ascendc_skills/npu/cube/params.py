@@ -224,3 +224,4 @@ CONSTRUCTORS[InitConstValueParams] = [InitConstValueParams._fields, ("repeat_tim
 CONSTRUCTORS[DataCopyCO12DstParams] = [DataCopyCO12DstParams._fields[:8]]
 CONSTRUCTORS[LoadData2dTransposeParams] = [LoadData2dTransposeParams._fields[:count] for count in (5, 6)]
 CONSTRUCTORS[LoadData2dTransposeParamsV2] = [LoadData2dTransposeParamsV2._fields[:count] for count in (6, 7)]
+CONSTRUCTORS[FixpipeParamsV220] = [FixpipeParamsV220._fields[:count] for count in (5, 11, 12)]
