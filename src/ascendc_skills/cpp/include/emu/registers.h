@@ -163,4 +163,9 @@ EMU_SPECIFIC_MODE(Div, bool precisionMode = false) EMU_SPECIFIC_MODE(Sqrt, bool 
 
 namespace MicroAPI = Reg;
 
+// Not in the reference, but the vendor's examples widen and narrow with these.
+constexpr Reg::CastTrait layoutZMrgZ{Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN, Reg::MaskMergeMode::ZEROING};
+constexpr Reg::CastTrait LayoutZMrgZRndRSatNS{Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT, Reg::MaskMergeMode::ZEROING,
+                                              RoundMode::CAST_RINT};
+
 } // namespace AscendC
