@@ -6,10 +6,13 @@ import numpy as np
 
 from ascendc_skills import npu as ac
 from ascendc_skills.checking import Case, Check, Mistake, Output, layout
+from ascendc_skills.checking.gain import record
 from ascendc_skills.npu import GmAddr, float32
+from ascendc_skills.npu.cost import svg
+from ascendc_skills.npu.cost.timeline import Timeline
 
 from ._epilogues import Unchanged, store_tiles
-from ._handshake import Receiver, send_tiles
+from ._handshake import FREE, READY, Receiver, send_tiles
 from ._matmul import MatmulTiling, Operands
 from ._problem import Problem, shape
 
@@ -45,6 +48,13 @@ def case(chip: ac.Chip, rng: np.random.Generator, **shape: Any) -> Case:
     )
 
 
+def timeline() -> str:
+    three_tiles = shape(m=128, n=3 * 128, k=64, blocks=1, tile="128x128x64")
+    graph = record(case(ac.CHIPS[3510], np.random.default_rng(0), **three_tiles), 3510)
+    names = {READY: "READY", FREE: "FREE", FREE + 16: "FREE"}
+    return svg.draw({"3510": Timeline(graph)}, names)
+
+
 def mistake(name: str, finding: str, edit: dict[str, str], chip: int = 3510, **only: Any) -> Mistake:
     return Mistake(name, finding, edit, file="_handshake.py", chip=chip, shape=shape(**only) if only else None)
 
@@ -64,6 +74,7 @@ check = Check(
         shape(m=1, n=18 * 32, k=8, blocks=1),
         shape(m=37, n=40, groups="17+0+20", bias=1),
     ],
+    claims=[timeline],
     mistakes=[
         mistake("id-as-mode", "bad-parameter", {"flag(mode, first_reader, READY)": "flag(READY, first_reader, 0)"}),
         mistake("no-plus-16", "cross-core-deadlock", {"READY + 16 * peer": "READY"}),

@@ -7,6 +7,7 @@ import numpy as np
 from ascendc_skills import npu as ac
 from ascendc_skills.checking import Case, Check, Host, Mistake, Output, Placed, Workspace, layout
 from ascendc_skills.checking.compare import compare
+from ascendc_skills.checking.layout_picture import Sizes, draw_layouts
 
 from ._matmul import SLOTS, MatmulTiling
 from ._problem import Problem, shape
@@ -32,15 +33,25 @@ def plan(t: MatmulTiling, target: Target) -> SoftmaxTiling:
     return SoftmaxTiling(t, batch, *np.cumsum([*sizes, staging]).tolist())
 
 
-def ub_layouts(tiling: SoftmaxTiling, blocks: int) -> list[list[Placed]]:
-    """The buffers of each phase."""
+def ub_sizes(tiling: SoftmaxTiling, blocks: int) -> dict[str, Sizes]:
+    """The buffers of each phase, by their names in C++."""
     rows, pitch, batch = 4 * tiling.matmul.base_m // 2, tiling.matmul.base_n, 4 * tiling.batch
-    slots = {"factor0": BLOCK * batch, "tile0": pitch * batch, "factor1": BLOCK * batch, "tile1": pitch * batch}
-    return [
-        layout(fillers=(2, 4 * FILL_CHUNK)),
-        layout(tile=rows * pitch, statistics=(4, rows), scratch=rows, max_blocks=BLOCK * rows),
-        layout(of_blocks=(2, blocks * batch), of_rows=(2, batch), as_blocks=(2, BLOCK * batch), **slots),
-    ]
+    statistics = dict.fromkeys(["preMax", "preSum", "newMax", "newSum", "scratch"], rows)
+    merged = {
+        "allMax, allSum": (2, blocks * batch),
+        "rowMax, rowSum": (2, batch),
+        "maxBlocks, sumBlocks": (2, BLOCK * batch),
+    }
+    slots = {"factor[0]": BLOCK * batch, "tile[0]": pitch * batch, "factor[1]": BLOCK * batch, "tile[1]": pitch * batch}
+    return {
+        "Phase 0, fill": {"filler": (2, 4 * FILL_CHUNK)},
+        "Phase 1, online pass": {"tile": rows * pitch, **statistics, "maxBlocks": BLOCK * rows},
+        "Phase 2, merge and rescale": {**merged, **slots},
+    }
+
+
+def ub_layouts(tiling: SoftmaxTiling, blocks: int) -> list[list[Placed]]:
+    return [layout("UB", **sizes) for sizes in ub_sizes(tiling, blocks).values()]
 
 
 # region: comparison
@@ -83,12 +94,22 @@ def case(chip: ac.Chip, rng: np.random.Generator, mask: str = "none", ub_bytes: 
     )
 
 
+def worked_tiling(chip: ac.Chip) -> SoftmaxTiling:
+    tile = (128, 128, 128) if chip.arch == 2201 else (256, 256, 64)
+    target = Target(chip.cube_cores, chip.ub_budget, *tile, chip.arch == 2201)
+    return plan(MatmulTiling(1024, 6144, 4096, 1, *tile), target)
+
+
+def ub_picture() -> str:
+    chip = ac.CHIPS[3510]
+    return draw_layouts(ub_sizes(worked_tiling(chip), chip.cube_cores))
+
+
 def worked_plan() -> str:
     lines = []
-    for chip, tile in (ac.CHIPS[3510], (256, 256, 64)), (ac.CHIPS[2201], (128, 128, 128)):
-        target = Target(chip.cube_cores, chip.ub_budget, *tile, chip.arch == 2201)
-        tiling = plan(MatmulTiling(1024, 6144, 4096, 1, *tile), target)
-        _, online, rescale = (sum(each.size for each in phase) for phase in ub_layouts(tiling, target.blocks))
+    for chip in ac.CHIPS[3510], ac.CHIPS[2201]:
+        tiling = worked_tiling(chip)
+        _, online, rescale = (sum(each.size for each in phase) for phase in ub_layouts(tiling, chip.cube_cores))
         assert max(online, rescale) <= chip.ub_budget < rescale // tiling.batch * (tiling.batch + BLOCK)
         lines += [
             f"{chip}: batch {tiling.batch} rows; UB {online} B in phase 1 and {rescale} B in phase 2",
@@ -131,7 +152,7 @@ check = Check(
     ],
     full=[shape(m=1024, n=6144, k=4096, blocks=32, tile="256x256x64", ub_bytes=0)],
     needs_auto_sync=True,
-    claims=[worked_plan, zeros_must_fail],
+    claims=[worked_plan, ub_picture, zeros_must_fail],
     mistakes=[
         mistake("both-slots-drained", "wait-never-set", {"min(turn, SLOTS)": "SLOTS"}, m=2, n=32, blocks=1),
         mistake("filled-with-minus-inf", "wrong-result", {"t.m, LOWEST, 0)": "t.m, -np.inf, 0)"}),

@@ -8,6 +8,7 @@ import numpy as np
 from ascendc_skills import npu as ac
 from ascendc_skills.checking import Case, Check, Mistake, Output, layout, run, sweep
 from ascendc_skills.checking.gain import gain_claims, variant
+from ascendc_skills.checking.layout_picture import Sizes, draw_layouts
 from ascendc_skills.npu import BinaryRepeatParams, LocalTensor, Pipe, RoundMode, TPosition, float32, half
 
 ZONES = 3
@@ -121,6 +122,10 @@ def zone_reuse(
     gamma_queue.free_tensor(scale)
 
 
+def ub_sizes(tile: int, dim: int, **temporaries: int) -> Sizes:
+    return {"in": (2, 6 * tile * dim), "out": (2, 2 * tile * dim), **temporaries, "gamma": dim * 4, "sums": tile * 4}
+
+
 def case(chip: ac.Chip, rng: np.random.Generator, rows: int, dim: int, tile: int, cores: int) -> Case:
     x, gamma = rng.standard_normal((rows, dim)).astype(half), rng.uniform(0.5, 2, dim).astype(float32)
     angles = np.tile(rng.uniform(0, 7, (rows, dim // 2)), 2)
@@ -129,12 +134,12 @@ def case(chip: ac.Chip, rng: np.random.Generator, rows: int, dim: int, tile: int
     normed = wide / np.sqrt((wide**2).mean(1, keepdims=True) + 1e-5) * gamma
     a, b = np.hsplit(normed, 2)
     y = Output(normed * cos + np.hstack([-b, a]) * sin, half)
-    tiling, zone = ZoneTiling(rows, dim, ac.ceil_div(rows, cores), tile, 1e-5), tile * dim
+    tiling = ZoneTiling(rows, dim, ac.ceil_div(rows, cores), tile, 1e-5)
     return Case(
         kernel=zone_reuse,
         blocks=cores,
         args={"x": x, "cos": cos, "sin": sin, "gamma": gamma, "y": y, "tiling": tiling},
-        buffers=layout(inputs=(2, 6 * zone), out=(2, 2 * zone), zones=ZONES * 4 * zone, gamma=dim * 4, sums=tile * 4),
+        buffers=layout("UB", **ub_sizes(tile, dim, zones=ZONES * 4 * tile * dim)),
     )
 
 
@@ -161,11 +166,23 @@ def peak() -> str:
     return "\n".join(lines)
 
 
+def ub_picture() -> str:
+    dim, tile = 128, 8
+    owners = {
+        "Five buffers": ["x32", "squares", "normed", "cos32", "sin32"],
+        "Three zones, during RMSNorm": ["x32", "squares", "normed"],
+        "Three zones, during RoPE": ["cos32", "sin32", "normed"],
+    }
+    return draw_layouts(
+        {label: ub_sizes(tile, dim, **dict.fromkeys(names, 4 * tile * dim)) for label, names in owners.items()}
+    )
+
+
 check = Check(
     case,
     sweep(rows=[0, 1, 9, 25], dim=[16], tile=[8], cores=[1]) + sweep(rows=[2, 35], dim=[80, 128], tile=[16], cores=[3]),
     full=sweep(rows=[10_001], dim=[128], tile=[48], cores=[48]),
-    claims=[peak, *gain_claims(rivals, at_least=1)],
+    claims=[peak, ub_picture, *gain_claims(rivals, at_least=1)],
     mistakes=[
         Mistake("reused-too-early", "overwrite-before-read", {"ac.pipe_barrier(Pipe.V)  # the zones change hands": ""}),
         Mistake("next-tile-too-early", "overwrite-before-read", {"ac.pipe_barrier(Pipe.V)  # and back again": ""}),

@@ -1,4 +1,4 @@
-"""Adds each page's keywords to the theme's search index, and makes its Chinese findable however it is cut into words."""
+"""Adds keywords to the theme's search index, and makes Chinese findable however it is cut into words."""
 
 import json
 import re
