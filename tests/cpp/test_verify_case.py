@@ -91,6 +91,13 @@ def test_a_workspace_that_is_too_small_is_found(command, write):
     assert (finding["code"], "`work`" in finding["message"]) == ("out-of-bounds", True)
 
 
+@pytest.mark.parametrize(("padding", "codes"), [(1, ["out-of-bounds"]), (32, []), (0, None)])
+def test_padding_allows_a_last_block_that_is_not_full(command, write, padding, codes):
+    edits = {"2 * tile": "2 * tile - 3", "blocks=2": f"blocks=2, padding={padding}", "x.nbytes": "4 * tile"}
+    reply = command("verify", SCALE, "--case", write("case.py", SCALE_CASE, edits), "--shape", "tile=16")
+    assert ([finding["code"] for finding in reply["findings"]] if "findings" in reply else None) == codes
+
+
 def test_selections_tensor_lists_and_nested_structs(command, write):
     reply = command("verify", SAMPLES / "select.cpp", "--case", write("case.py", SELECT_CASE))
     assert (reply.get("findings"), reply.get("verdict")) == ([], "clean"), reply

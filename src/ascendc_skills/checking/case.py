@@ -60,6 +60,7 @@ class Case:
     kernel: Callable[..., None] | str | None = None  # the Python kernel, or the name of one in the file under test
     template: Sequence[Any] = ()  # C++ template arguments (dtypes, integers); a Python kernel takes them first
     tiling_key: int | None = None  # for TILING_KEY_IS
+    padding: int = 1  # each tensor's allocation is rounded up to a multiple of this many bytes, which stay undefined
     buffers: Sequence[Placed] | None = None  # the buffer plan, which each core that uses a memory must follow
     launches: int = 2
     repeatable: bool = True  # every launch must give the same bytes, whichever core runs first

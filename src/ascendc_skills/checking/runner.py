@@ -11,7 +11,7 @@ from ascendc_skills.checking.case import Case, InOut, Output, Workspace
 from ascendc_skills.checking.compare import compare, stored_dtype
 from ascendc_skills.cpp.harness import TensorList
 from ascendc_skills.errors import InputError
-from ascendc_skills.npu import Array, Chip, Device, Finding, GmAddr, find_chip
+from ascendc_skills.npu import Array, Chip, Device, Finding, GmAddr, align_up, find_chip
 from ascendc_skills.npu.instruction import Step
 from ascendc_skills.npu.launch import Launch, Options, Placed
 
@@ -72,10 +72,12 @@ def run(
 
     `auto_sync` gives the setting of each launch, and the last one stays. Every other launch runs the cores in reverse.
     """
+    if not isinstance(case.padding, int) or case.padding < 1:
+        raise InputError(f"the case's padding is a number of bytes, at least 1, not {case.padding!r}")
     outcome = Outcome()
     with backend(find_chip(chip)) as launcher:
         device = launcher.device
-        args = {name: _place(device, name, value) for name, value in case.args.items()}
+        args = {name: _place(device, name, value, case.padding) for name, value in case.args.items()}
         placed = dict(_flattened(args))
         outputs = {name: value for name, value in _flattened(case.args) if isinstance(value, Output)}
         if not outputs:
@@ -110,19 +112,22 @@ def _flattened(args: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
-def _place(device: Device, name: str, value: Any) -> Any:
+def _place(device: Device, name: str, value: Any, padding: int) -> Any:
     """What the kernel receives for one argument."""
     if is_tensor_list(value):
         shapes = [np.shape(tensor.expected if isinstance(tensor, Output) else tensor) for tensor in value]
-        return TensorList([_place(device, *named) for named in _flattened({name: value})], shapes)
+        return TensorList([_place(device, *named, padding) for named in _flattened({name: value})], shapes)
     if isinstance(value, Output):
-        return device.allocate((np.size(value.expected) + value.slack) * stored_dtype(name, value).itemsize, name)
+        size = (np.size(value.expected) + value.slack) * stored_dtype(name, value).itemsize
+        return device.allocate(align_up(size, padding), name)
     if isinstance(value, Workspace):
         return device.allocate(value.size, name)
     if isinstance(value, np.ndarray):
         if value.dtype in (np.float64, object):
             raise InputError(f"input {name!r} is {value.dtype}; convert it to the kernel's type with astype")
-        return device.upload(value, name)
+        size = align_up(value.nbytes, padding)
+        device.write(buffer := device.allocate(size, name, defined=size == value.nbytes), value)
+        return buffer
     return value
 
 

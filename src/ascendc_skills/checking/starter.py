@@ -36,7 +36,7 @@ def reference({inputs}):
 
 
 def case(chip, rng, length):
-    # TODO: shapes and ranges. If the kernel needs GM padded to 32 B, pad each input and give each Output `slack`.
+    # TODO: shapes and ranges
 {body}
     return Case(
 {fields}
@@ -72,6 +72,8 @@ def starter_case(path: Path, arch: int, flags: Sequence[str] = (), kernel: str |
     if keys:
         numbers = dict.fromkeys(re.findall(rf"(?:{registry.KEY} == \(|among\({registry.KEY}, )\(?(\d+)", source.code))
         fields.append(f"tiling_key={next(iter(numbers), 0)},  # TODO: the kernel tests for {', '.join(keys)}")
+    if "GET_TILING_DATA" in code:
+        fields.append("padding=32,  # operators often count on GM rounded up to 32 B; 1 holds them to the exact size")
     fields += ["blocks=1,  # TODO", "args={"]
     fields += [f"    {line}" for each in parameters for line in _argument(each, known)]
     text = "\n".join([*body, *fields])
