@@ -13,7 +13,6 @@ from mkdocs.config import load_config
 from playwright.sync_api import expect, sync_playwright
 
 from ascendc_skills.library.catalog import Catalog
-from ascendc_skills.library.words import CHINESE
 from ascendc_skills.paths import ROOT
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -65,25 +64,17 @@ def page(address):
 
 
 def test_a_visit(page):
-    for step in read_the_home_page, search, go_to_a_recipe, switch_to_dark, use_a_phone:
+    for step in search, read_the_home_page, go_to_a_recipe, switch_to_dark, use_a_phone:
         step(page)
-
-
-def read_the_home_page(page):
-    page.goto("index.html")
-    expect(page.locator("article > p").first).to_be_in_viewport(ratio=1)
-    expect(page.locator("article pre:has(.finding)").first).to_be_in_viewport(ratio=1)
-    page.locator(".finding").first.click()
-    expect(page).to_have_url(re.compile("/findings/"))
 
 
 def search(page):
     """The fixed queries, and Chinese that only one page has in its keywords or its summary."""
-    pages = Catalog(ROOT).pages.values()
-    texts = {each.path.stem: " ".join([each.summary_zh, *each.keywords]) for each in pages}
-    everything = " ".join(" ".join([each.summary_zh, *each.keywords]) for each in pages)
-    words = [(word, name) for name, text in texts.items() for word in re.findall(f"[{CHINESE}]{{2}}", text)]
+    texts = {each.path: " ".join([each.summary_zh, *each.keywords]) for each in Catalog(ROOT).pages.values()}
+    everything = " ".join(texts.values())
+    words = [(word, path.stem) for path, text in texts.items() for word in re.findall("[一-鿿]{2}", text)]
     rare = random.Random(0).sample([(word, name) for word, name in words if everything.count(word) == 1], 6)
+    page.goto("index.html")
     box, results = page.get_by_role("textbox", name="Search"), page.locator(".md-search-result__item")
     for query, name in [*SEARCHES.items(), *rare]:
         box.fill("")
@@ -93,6 +84,17 @@ def search(page):
         box.press("End")
         expect(page.locator(f".md-search-result__item:nth-child(-n+5) > a[href*='/{name}.html']").first).to_be_visible()
     box.press("Escape")
+    # Each page load spends a second on indexing, which the later steps do not need.
+    empty = {"config": {"lang": ["en"], "separator": " ", "pipeline": [], "fields": {}}, "docs": []}
+    page.route("**/search_index.json", lambda route: route.fulfill(json=empty))
+
+
+def read_the_home_page(page):
+    page.goto("index.html")
+    expect(page.locator("article > p").first).to_be_in_viewport(ratio=1)
+    expect(page.locator("article pre:has(.finding)").first).to_be_in_viewport(ratio=1)
+    page.locator(".finding").first.click()
+    expect(page).to_have_url(re.compile("/findings/"))
 
 
 def go_to_a_recipe(page):
@@ -104,6 +106,7 @@ def go_to_a_recipe(page):
     facts = page.locator(".facts")
     expect(facts).to_contain_text(re.compile("双缓冲.*2201.*3510.*ascendc-skills check double-buffer"))
     assert page.locator("article img").first.evaluate("image => image.decode().then(() => image.naturalWidth)")
+    expect(page.locator("td a[href$='findings/flag-left-set.html']").first).to_have_text("flag-left-set")
     for source, code in ("double_buffer.asc", "WaitFlag"), ("double_buffer.py", "wait_flag"):
         facts.get_by_role("link", name=source).click()
         expect(page.locator("article")).to_contain_text(code)

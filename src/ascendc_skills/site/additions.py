@@ -10,7 +10,10 @@ from ascendc_skills.library.catalog import Catalog, CheckEntry
 
 Url = Callable[[Path], str]  # of a file of the tree, as seen from the page
 
-_FINDING = re.compile(r'(?<=<span class="go">)(error|warning|advice)\[([\w-]+)\]')
+_FINDING = re.compile(
+    r'(?<=<span class="go">)(?P<severity>error|warning|advice)\[(?P<printed>[\w-]+)\]'
+    r"|(?<=<td>)<code>(?P<listed>[\w-]+)</code>(?=</td>)"
+)
 
 
 def with_facts(content: str, path: Path, catalog: Catalog, url: Url) -> str:
@@ -32,10 +35,11 @@ def _check(check: CheckEntry, url: Url) -> str:
 
 
 def with_finding_links(content: str, catalog: Catalog, url: Url) -> str:
-    """In a console block, `error[code]` stands out and leads to the code's page."""
+    """Each `error[code]` in a console block, and each code that fills a table's cell, leads to the code's page."""
 
     def link(match: re.Match[str]) -> str:
-        page = catalog.pages.get(f"debugging/findings/{match[2]}")
-        return f'<a class="finding {match[1]}" href="{url(page.path)}">{match[0]}</a>' if page else match[0]
+        page = catalog.pages.get(f"debugging/findings/{match['printed'] or match['listed']}")
+        style = f' class="finding {match["severity"]}"' if match["severity"] else ""
+        return f'<a{style} href="{url(page.path)}">{match[0]}</a>' if page else match[0]
 
     return _FINDING.sub(link, content)

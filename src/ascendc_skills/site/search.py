@@ -7,9 +7,8 @@ from html import escape
 from pathlib import Path
 
 from ascendc_skills.library.pages import Page
-from ascendc_skills.library.words import CHINESE
 
-_PAIR = re.compile(rf"(?=([{CHINESE}]{{2}}))")
+_PAIR = re.compile("(?=([一-鿿]{2}))")  # the same range as in the separator of mkdocs.yml
 
 
 def add_keywords(index: Path, pages: Mapping[str, Page]) -> None:
