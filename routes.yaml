@@ -19,6 +19,8 @@ routes:
         page: skills/ascendc-fundamentals/references/precision.md
       - when: You write a vector function on 3510, with RegTensor and MaskReg
         page: skills/ascendc-fundamentals/references/registers.md
+      - when: You can describe your problem, but do not know its name
+        page: skills/ascendc-fundamentals/references/problems.md
       - when: You need the English or Chinese name of a term, or what it means
         page: skills/ascendc-fundamentals/references/glossary.md
     ascendc-performance:
