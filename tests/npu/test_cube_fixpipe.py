@@ -46,7 +46,7 @@ def test_rows_or_columns_reach_gm_and_nothing_between_them(rng):
 
 @pytest.mark.parametrize(
     ("chip", "params"),
-    [(2201, Params(src_nd_stride=4)), (3510, Params(src_nd_stride=4)), (3510, Newer(src_nd_stride=64))],
+    [(2201, Params(src_nd_stride=4)), (3510, Params(src_nd_stride=64)), (3510, Newer(src_nd_stride=64))],
 )
 def test_several_matrices_in_one_call(chip, params):
     params = params._replace(n_size=32, m_size=32, src_stride=32, dst_stride=32, nd_num=2, dst_nd_stride=1024)
@@ -57,7 +57,7 @@ def test_several_matrices_in_one_call(chip, params):
     ("chip", "params", "expected"),
     [
         (2201, Params(64, 32, 32, 64), nz(C, 16)),
-        (3510, Params(64, 32, 32, 64), nz(C, 16)),
+        (3510, Params(64, 32, 32, 512), nz(C, 16)),
         (3510, Newer(64, 32, 32, 512), nz(C, 16)),
         (2201, Params(24, 32, 32, 32, is_channel_split=True), nz(C[:, :24])),
         (2201, Params(64, 32, 32, 32, False, Mode.QF322B8_PRE, word(4)), nz(BYTES)),
@@ -72,7 +72,9 @@ def test_fractals_in_gm_are_16_wide_or_split_or_merged(chip, params, expected):
 def test_a_result_goes_back_to_l1_as_the_next_left_matrix(chip):
     def body(bench):
         tile = bench.local(A1, ac.half, C.size)
-        ac.fixpipe(tile, bench.in_l0c(C), Params(64, 32, 32, 32, quant_pre=Mode.F322F16), ac.CFG_NZ)
+        ac.fixpipe(
+            tile, bench.in_l0c(C), Params(64, 32, 32, 32 if chip == 2201 else 512, quant_pre=Mode.F322F16), ac.CFG_NZ
+        )
         return held(tile)
 
     same(on_cube(chip, body), nz(C.astype(ac.half)))

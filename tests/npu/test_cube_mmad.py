@@ -171,6 +171,40 @@ def test_wrong_unit_flags(body, code):
     assert code in faults(2201, body)
 
 
+def _pairs(matrix):
+    return (matrix[:, ::2] & 15 | matrix[:, 1::2] << 4).view(ac.uint8)
+
+
+def test_int4_goes_through_the_loads_and_mmad_in_pairs():
+    a, b = numbers(RNG, ac.int8, (32, 128), -8, 7), numbers(RNG, ac.int8, (128, 64), -8, 7)
+
+    def body(bench):
+        left, right = bench.local(A2, ac.uint8, a.size // 2), bench.local(B2, ac.uint8, b.size // 2)
+        ac.load_data_int4(left, bench.in_l1(nz(_pairs(a))), ac.LoadData3DParamsV2((0,) * 4, 32, 1, 128, 128, 32))
+        ac.load_data_int4(right, bench.in_l1(nz(_pairs(b))), ac.LoadData2dTransposeParams(0, 2, 1, 3, 0))
+        drain()
+        ac.mmad_int4(result := bench.local(CO1, ac.int32, 32 * 64), left, right, ac.MmadParams(32, 64, 100))
+        return bench.stored(result, 32, 64)
+
+    same(on_cube(2201, body), a[:, :100].astype(int) @ b[:100])
+    assert faults(3510, body) == ["unsupported-on-chip"]
+
+
+@pytest.mark.parametrize(
+    ("size", "neighbour", "expected"),
+    [(768, False, "fractals-overrun"), (768, True, "out-of-bounds"), (512, False, "out-of-bounds")],
+)
+def test_a_small_overrun_of_l0_is_a_warning_where_no_tensor_lies(size, neighbour, expected):
+    def body(bench):
+        result, operands = bench.local(CO1, ac.float32, size), [bench.in_l0(A2, zz(A)), bench.in_l0(B2, zn(B))]
+        if neighbour:
+            bench.local(CO1, ac.float32, 256)
+        ac.mmad(result, *operands, ac.MmadParams(32, 32, 32))
+        same(bench.stored(result, 32, 16), PRODUCT[:, :16])
+
+    assert faults(2201, body) == [expected]
+
+
 def test_a_unit_flag_that_no_fixpipe_takes_is_left_set():
     assert faults(2201, lambda bench: ac.mmad(*bench.operands(A, B), ac.MmadParams(32, 32, 32, 3))) == ["flag-left-set"]
 
@@ -183,7 +217,7 @@ def test_a_unit_flag_that_no_fixpipe_takes_is_left_set():
         (lambda c, a, b: (c, a.reinterpret_cast(ac.bfloat16), b), ac.MmadParams(16, 16, 16), "unsupported-on-chip"),
         (lambda c, a, b: (c[128:], a, b), ac.MmadParams(16, 16, 16), "misaligned-address"),
         (lambda c, a, b: (c, a[16:], b), ac.MmadParams(16, 16, 16), "misaligned-address"),
-        (lambda *given: given, ac.MmadParams(33, 32, 32), "out-of-bounds"),
+        (lambda *given: given, ac.MmadParams(49, 32, 32), "out-of-bounds"),
         (lambda *given: given, ac.MmadParams(16, 16, 4096), "bad-parameter"),
         (lambda *given: given, ac.MmadParams(1, 16, 16, disable_gemv=True), "unsupported-on-chip"),
     ],

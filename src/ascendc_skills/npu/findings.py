@@ -28,6 +28,7 @@ CODES = {
     "flag-set-twice": ("unbalanced-flag", "error"),
     "flag-left-set": ("unbalanced-flag", "error"),
     "out-of-bounds": ("out-of-bounds", "error"),
+    "fractals-overrun": ("out-of-bounds", "warning"),
     "misaligned-address": ("misaligned", "error"),
     "undefined-result": ("uninitialized", "error"),
     "undefined-scalar-read": ("uninitialized", "error"),

@@ -11,8 +11,8 @@ from ascendc_skills.npu.cube.fixpipe import (
     fixpipe,
 )
 from ascendc_skills.npu.cube.im2col import IsResetLoad3dConfig, LoadData3DParamsV2, load_data_with_stride
-from ascendc_skills.npu.cube.load import load_data, load_data_with_transpose
-from ascendc_skills.npu.cube.mmad import mmad
+from ascendc_skills.npu.cube.load import load_data, load_data_int4, load_data_with_transpose
+from ascendc_skills.npu.cube.mmad import mmad, mmad_int4
 from ascendc_skills.npu.cube.params import (
     CO2Layout,
     DataCopyCO12DstParams,
@@ -77,9 +77,11 @@ __all__ = [
     "fill",
     "fixpipe",
     "load_data",
+    "load_data_int4",
     "load_data_with_stride",
     "load_data_with_transpose",
     "mmad",
+    "mmad_int4",
     "set_fix_pipe_config",
     "set_fixpipe_nz2nd_flag",
     "set_fixpipe_pre_quant_flag",

@@ -14,7 +14,6 @@ from ascendc_skills.npu.cube.params import (
     ROWS,
     CO2Layout,
     DataCopyCO12DstParams,
-    FixpipeParamsV220,
     QuantMode_t,
 )
 from ascendc_skills.npu.cube.settings import never_set, settings_of
@@ -173,7 +172,7 @@ def _issue(
 
 
 def _in_elements(dst: Tensor, stride: int, layout: CO2Layout) -> int:
-    """The older structs count the destination's stride in blocks if the result is in Nz."""
+    """2201's Fixpipe, and DataCopy on both chips, count the stride of a result in Nz in blocks."""
     return stride * BLOCK // dst.dtype.itemsize if layout == CO2Layout.NZ else stride
 
 
@@ -183,7 +182,8 @@ def fixpipe(core: Core, dst: Tensor, src: LocalTensor, *rest: Any) -> None:
 
     The config is CFG_ROW_MAJOR unless given.
     """
-    scales, params, config, *_ = (*(() if isinstance(rest[0], LocalTensor) else (None,)), *rest, CFG_ROW_MAJOR)
+    scales = rest[0] if isinstance(rest[0], LocalTensor) else None
+    params, config, *_ = *rest[bool(scales) :], CFG_ROW_MAJOR
     require_in("Fixpipe", "destination", dst, "GM", "L1", "UB")
     check_widths(params, core.chip.arch)
     kind = dst.buffer.memory.kind
@@ -196,11 +196,11 @@ def fixpipe(core: Core, dst: Tensor, src: LocalTensor, *rest: Any) -> None:
         raise Fault("bad-parameter", f"Fixpipe in {mode} takes {'no' if scales else 'a'} tensor of scales")
     if scales:
         require_in("Fixpipe", "scales", scales, "L1")
-    if isinstance(params, FixpipeParamsV220):
+    if not core.chip.register_based:  # 3510's header passes the older struct's strides on in its own units
         stride = _in_elements(dst, params.dst_stride, config.format)
-        params = FixpipeParamsArch3510(*params._replace(dst_stride=stride, src_nd_stride=params.src_nd_stride * ROWS))
+        params = params._replace(dst_stride=stride, src_nd_stride=params.src_nd_stride * ROWS)
     barrier = core.chip.register_based or kind == "GM" or bool(scales)  # the header has one in these forms
-    _issue(core, "Fixpipe", dst, src, params, config.format, scales, barrier)
+    _issue(core, "Fixpipe", dst, src, FixpipeParamsArch3510(*params), config.format, scales, barrier)
 
 
 @api

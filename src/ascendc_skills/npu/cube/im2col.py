@@ -11,7 +11,7 @@ import numpy as np
 
 from ascendc_skills.chips import BLOCK, align_up, ceil_div
 from ascendc_skills.npu.core import Core, api
-from ascendc_skills.npu.cube.operands import MATRIX_TYPES, require_in
+from ascendc_skills.npu.cube.operands import MATRIX_TYPES, in_l0, require_in
 from ascendc_skills.npu.cube.params import (
     FRACTAL,
     ROWS,
@@ -113,7 +113,7 @@ def _destination(core: Core, dst: LocalTensor, shape: tuple[int, int], stride: i
     """A matrix of this many fractals, and whether they lie in Zz and not in Nz, `stride` from line to line."""
     by_rows = dst.buffer.memory.kind == "L0A" and not core.chip.register_based
     lines, length = shape if by_rows else shape[::-1]
-    return dst.span(grid(length * FRACTAL, (lines,), (stride * FRACTAL,)), FRACTAL), by_rows
+    return in_l0(core, dst, grid(length * FRACTAL, (lines,), (stride * FRACTAL,))), by_rows
 
 
 def _check(core: Core, dst: LocalTensor, src: Tensor, p: LoadData3DParamsV2, transposed: bool) -> None:

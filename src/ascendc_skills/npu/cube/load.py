@@ -1,11 +1,13 @@
 """LoadData and LoadDataWithTranspose: whole fractals into L0A and L0B, or from GM into L1."""
 
+from typing import Any
+
 import numpy as np
 
-from ascendc_skills.chips import BLOCK
+from ascendc_skills.chips import BLOCK, ceil_div
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.cube import im2col
-from ascendc_skills.npu.cube.operands import MATRIX_TYPES, need_2201, rearranged, require_in
+from ascendc_skills.npu.cube.operands import MATRIX_TYPES, in_l0, need_2201, rearranged, require_in
 from ascendc_skills.npu.cube.params import (
     FRACTAL,
     ROWS,
@@ -86,8 +88,8 @@ def _load(
         return None
     read, step = _fractals(src, first, high, (wide,), (src_stride,)), -1 if src_stride < 0 else 1
     if not transposed:
-        align = BLOCK if dst.buffer.memory.kind == "L1" else FRACTAL
-        written = dst.span(grid(high * FRACTAL, (wide,), (dst_stride * FRACTAL,)), align)
+        pattern = grid(high * FRACTAL, (wide,), (dst_stride * FRACTAL,))
+        written = dst.span(pattern) if dst.buffer.memory.kind == "L1" else in_l0(core, dst, pattern)
         if step > 0:
             return Instruction("LoadData", pipe, (written,), (read,), move(written, read))
         return Instruction("LoadData", pipe, (written,), (read,), rearranged(written, read, _backwards), "backwards")
@@ -97,7 +99,7 @@ def _load(
     # The newer form transposes the matrix as a whole; the older one, each fractal where it lies.
     whole, columns = isinstance(params, LoadData2DParamsV2), high * ROWS // c0
     pattern = grid(wide * c0 * BLOCK if whole else FRACTAL, (columns if whole else wide,), (dst_stride * FRACTAL,))
-    written = dst.span(pattern, FRACTAL)
+    written = in_l0(core, dst, pattern)
 
     def transpose(fractals: Array) -> Array:
         squares = fractals[::step].reshape(wide, columns, c0, c0).transpose(1, 0, 3, 2)
@@ -127,7 +129,9 @@ def load_data(
         core.issue(instruction)
 
 
-def _load_squares(core: Core, dst: LocalTensor, src: LocalTensor, params: Transposing) -> Instruction | None:
+def _load_squares(
+    core: Core, dst: LocalTensor, src: LocalTensor, params: Transposing, int4: bool = False
+) -> Instruction | None:
     name, item = "LoadDataWithTranspose", dst.dtype.itemsize
     require_in(name, "source", src, "L1")
     require_in(name, "destination", dst, "L0A", "L0B")
@@ -135,7 +139,7 @@ def _load_squares(core: Core, dst: LocalTensor, src: LocalTensor, params: Transp
         need_2201(core, f"{name} into L0A", "use LoadData with LoadData2DParamsV2 and ifTranspose")
     require_dtype(core, name, dst.dtype, MATRIX_TYPES)
     check_widths(params, core.chip.arch)
-    parts, c0 = 1 if item == 2 else 2, BLOCK // item
+    parts, c0 = 4 if int4 else 1 if item == 2 else 2, BLOCK // item
     unit, src_gap = parts, 0
     if isinstance(params, LoadData2dTransposeParamsV2):
         core.need_3510("LoadData2dTransposeParamsV2", "use LoadData2dTransposeParams")
@@ -148,7 +152,7 @@ def _load_squares(core: Core, dst: LocalTensor, src: LocalTensor, params: Transp
     step = -1 if params.addr_mode and not core.chip.register_based else 1  # 3510's header drops addrMode
     read = _fractals(src, params.start_index * unit, 1, counts, (step * params.src_stride * unit, src_gap + 1))
     strides = (params.dst_gap + 1) * FRACTAL, (params.dst_frac_gap + 1) * FRACTAL
-    written = dst.span(grid(FRACTAL, counts, strides), FRACTAL)
+    written = in_l0(core, dst, grid(FRACTAL, counts, strides))
     if np.unique(written.pattern.offsets(FRACTAL)).size < params.repeat_times * parts:
         raise Fault(
             "overlapping-operands",
@@ -157,8 +161,11 @@ def _load_squares(core: Core, dst: LocalTensor, src: LocalTensor, params: Transp
         )
 
     def transpose(fractals: Array) -> Array:
-        """The two fractals of a square lie one above the other for bytes, and side by side for 32-bit elements."""
+        """The fractals of a square lie side by side for 32-bit elements, and otherwise one above the other."""
         fractals = fractals[::step].reshape(*counts, ROWS, c0)
+        if int4:
+            turned = np.stack([fractals & 15, fractals >> 4], -1).reshape(-1, 2 * c0, 2 * c0).swapaxes(1, 2)
+            return np.reshape(turned[..., ::2] | turned[..., 1::2] << 4, (*counts, -1))
         if item == 4:
             return fractals.reshape(-1, 2, 2, c0, c0).transpose(0, 2, 1, 4, 3).reshape(*counts, -1)
         return fractals.reshape(-1, c0, c0).swapaxes(1, 2).reshape(*counts, -1)
@@ -170,4 +177,26 @@ def _load_squares(core: Core, dst: LocalTensor, src: LocalTensor, params: Transp
 def load_data_with_transpose(core: Core, dst: LocalTensor, src: LocalTensor, params: Transposing) -> None:
     """Transpose squares of one or two fractals, each by itself."""
     if instruction := core.prepare(_load_squares, dst, src, params):
+        core.issue(instruction)
+
+
+@api
+def load_data_int4(
+    core: Core,
+    dst: LocalTensor,
+    src: LocalTensor,
+    params: Transposing | im2col.LoadData3DParamsV2,
+    config: im2col.IsResetLoad3dConfig = im2col.SET_BOTH,
+) -> None:
+    """The loads that look into `int4b_t`, which is given as a uint8 tensor. The others move it as bytes."""
+    need_2201(core, "a matrix of int4b_t", "widen it to int8")
+    if isinstance(params, im2col.LoadData3DParamsV2):
+        halved: dict[str, Any] = {
+            name: ceil_div(getattr(params, name), 2) for name in ("channel_size", "k_extension", "k_start_pt")
+        }
+        instruction = im2col.load(core, dst, src, params._replace(**halved), config)
+    else:
+        require_in("LoadDataWithTranspose of int4b_t", "destination", dst, "L0B")
+        instruction = core.prepare(_load_squares, dst, src, params, True)
+    if instruction:
         core.issue(instruction)

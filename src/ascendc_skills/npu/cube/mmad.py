@@ -5,14 +5,14 @@ Padding in K is ignored. The order of the additions is not documented; here it i
 """
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ascendc_skills.chips import BLOCK, align_up, ceil_div
 from ascendc_skills.npu.core import Core, api
-from ascendc_skills.npu.cube.operands import require_in
+from ascendc_skills.npu.cube.operands import in_l0, need_2201, require_in
 from ascendc_skills.npu.cube.params import FRACTAL, L0C_ROW, ROWS, HF32TransMode, MmadParams
 from ascendc_skills.npu.cube.settings import settings_of
 from ascendc_skills.npu.cube.unit_flags import CubeInstruction
@@ -29,6 +29,7 @@ _ORDERED_FROM = 10  # fractals in the result; after a smaller Mmad, the next one
 _HF32_BITS = {2201: 11, 3510: 10}  # of the 23 in a float's fraction
 
 Unfold = Callable[[Array], Array]  # from an operand's span to its rows (for B, its columns), each K long
+Factor = Callable[[Array], Array]  # from those to the numbers that are multiplied
 
 
 @cache
@@ -43,24 +44,33 @@ def _widened(values: Array) -> Array:
     return values.astype(np.float64) if values.dtype == int8 else values  # exact, and BLAS has no integers
 
 
-def _as_hf32(values: Array, kept: int, rounding: HF32TransMode) -> Array:
-    bits, dropped = values.view(uint32), 23 - kept
-    tie_goes_up = bits >> dropped & 1 if rounding == HF32TransMode.NEAREST_EVEN else 0
-    rounded = (bits + ((1 << dropped - 1) - 1) + tie_goes_up) >> dropped << dropped
-    return np.where(np.isnan(values), values, rounded.view(float32))
+@cache
+def _as_hf32(kept: int, rounding: HF32TransMode) -> Factor:
+    def rounded(values: Array) -> Array:
+        bits, dropped = values.view(uint32), 23 - kept
+        tie_goes_up = bits >> dropped & 1 if rounding == HF32TransMode.NEAREST_EVEN else 0
+        nearest = (bits + ((1 << dropped - 1) - 1) + tie_goes_up) >> dropped << dropped
+        return np.where(np.isnan(values), values, nearest.view(float32))
+
+    return rounded
 
 
-def _by_columns(tensor: LocalTensor, rows: int, k: int) -> tuple[Span, Unfold]:
+def _as_int4(pairs: Array) -> Array:
+    """The low halves of the bytes, and then the high ones: a sum over K does not mind the order."""
+    return _widened(np.hstack([pairs << 4, pairs]) >> 4)
+
+
+def _by_columns(core: Core, tensor: LocalTensor, rows: int, k: int) -> tuple[Span, Unfold]:
     """A in Nz, or B in Zn: a column of fractals for each 32 B of K."""
     c0 = BLOCK // tensor.dtype.itemsize
-    span = tensor.span(grid(ceil_div(k, c0) * rows * BLOCK), FRACTAL)
+    span = in_l0(core, tensor, grid(ceil_div(k, c0) * rows * BLOCK))
     return span, lambda flat: flat.reshape(-1, rows, c0).swapaxes(0, 1).reshape(rows, -1)[:, :k]
 
 
-def _by_rows(tensor: LocalTensor, rows: int, k: int, pitch: int) -> tuple[Span, Unfold]:
+def _by_rows(core: Core, tensor: LocalTensor, rows: int, k: int, pitch: int) -> tuple[Span, Unfold]:
     """A in Zz: a row of fractals, `pitch` elements of K long, for each 16 rows."""
     c0 = BLOCK // tensor.dtype.itemsize
-    span = tensor.span(grid(ceil_div(k, c0) * FRACTAL, (rows // ROWS,), (pitch // c0 * FRACTAL,)), FRACTAL)
+    span = in_l0(core, tensor, grid(ceil_div(k, c0) * FRACTAL, (rows // ROWS,), (pitch // c0 * FRACTAL,)))
     return span, lambda flat: flat.reshape(rows // ROWS, -1, ROWS, c0).swapaxes(1, 2).reshape(rows, -1)[:, :k]
 
 
@@ -87,7 +97,7 @@ def _build(
     b: LocalTensor,
     bias: LocalTensor | None,
     params: MmadParams,
-    hf32: HF32TransMode | None,
+    factor: Factor,
 ) -> CubeInstruction | None:
     _check(core, dst, a, b, params)
     m, n, k = params[:3]
@@ -99,21 +109,22 @@ def _build(
     if m == 1 and not params.disable_gemv:  # GEMV: A is a plain row
         rows, left, unfold_left = 1, a.elements(k, FRACTAL), np.atleast_2d
     elif core.chip.register_based:
-        left, unfold_left = _by_columns(a, rows, k)
+        left, unfold_left = _by_columns(core, a, rows, k)
     else:
-        left, unfold_left = _by_rows(a, rows, k, align_up(k, max(c0, ROWS * params.k_direction_align)))
-    right, unfold_right = _by_columns(b, columns, k)
-    result = dst.span(grid(L0C_ROW, (columns // ROWS, rows), (pitch, L0C_ROW)), 2 * FRACTAL)
+        left, unfold_left = _by_rows(core, a, rows, k, align_up(k, max(c0, ROWS * params.k_direction_align)))
+    right, unfold_right = _by_columns(core, b, columns, k)
+    result = in_l0(core, dst, grid(L0C_ROW, (columns // ROWS, rows), (pitch, L0C_ROW)), 2 * FRACTAL)
     goes_on = params.is_bias and (bias is None or core.chip.register_based)  # 2201's form with a bias ignores isBias
     start = None if params.cmatrix_init_val and not goes_on else _start(core, dst, bias, params) or result
-    factor = _widened if hf32 is None else partial(_as_hf32, kept=_HF32_BITS[core.chip.arch], rounding=hf32)
 
     def fold(matrix: Array) -> Array:
         return matrix.reshape(rows, -1, ROWS).swapaxes(0, 1)
 
     def effect(_: None, defined: bool) -> None:
         if not defined:
-            undefined = unfold_left(left.undefined()).any(1)[:, None] | unfold_right(right.undefined()).any(1)
+            undefined = np.logical_or.outer(
+                unfold_left(left.undefined()).any(1), unfold_right(right.undefined()).any(1)
+            )
             if start and start is not result:
                 undefined[:, :n] |= start.undefined()
             result.set_undefined(fold(undefined) | (result.undefined() if start is result else False))
@@ -150,6 +161,18 @@ def mmad(core: Core, dst: LocalTensor, a: LocalTensor, b: LocalTensor, *rest: An
     """`mmad(dst, a, b, params)` or `mmad(dst, a, b, bias, params)`. A bias counts only without `cmatrix_init_val`."""
     bias, params = rest if len(rest) == 2 else (None, *rest)
     settings = settings_of(core)
-    hf32 = settings.hf32_rounding if settings.hf32 and a.dtype == float32 else None
-    if instruction := core.prepare(_build, dst, a, b, bias, params, hf32):
+    hf32 = settings.hf32 and a.dtype == float32
+    factor = _as_hf32(_HF32_BITS[core.chip.arch], settings.hf32_rounding) if hf32 else _widened
+    if instruction := core.prepare(_build, dst, a, b, bias, params, factor):
+        core.issue(instruction)
+
+
+@api
+def mmad_int4(core: Core, dst: LocalTensor, a: LocalTensor, b: LocalTensor, params: MmadParams) -> None:
+    """Mmad of `int4b_t`, which is given as uint8 tensors."""
+    need_2201(core, "Mmad of int4b_t", "widen the matrices to int8")
+    if params.k % 2:
+        raise Fault("bad-parameter", f"k is {params.k}; a Mmad of int4b_t takes its elements in pairs")
+    pairs = a.reinterpret_cast(int8), b.reinterpret_cast(int8)
+    if instruction := core.prepare(_build, dst, *pairs, None, params._replace(k=params.k // 2), _as_int4):
         core.issue(instruction)

@@ -5,12 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from ascendc_skills.npu.core import Core
+from ascendc_skills.npu.cube.params import FRACTAL
 from ascendc_skills.npu.dtypes import UNSIGNED, Array, support
 from ascendc_skills.npu.enums import Hardware
 from ascendc_skills.npu.findings import Fault
 from ascendc_skills.npu.instruction import Effect
 from ascendc_skills.npu.memory import Span
-from ascendc_skills.npu.ops.tensors import Tensor
+from ascendc_skills.npu.ops.tensors import LocalTensor, Tensor
+from ascendc_skills.npu.pattern import Pattern
 
 MATRIX_TYPES = support("i8 u8 i16 u16 f16 bf16 i32 u32 f32")
 
@@ -23,6 +25,23 @@ def require_in(name: str, role: str, tensor: Tensor, *memories: str) -> None:
 def need_2201(core: Core, feature: str, instead: str) -> None:
     if core.chip.register_based:
         raise Fault("unsupported-on-chip", f"{feature} does not exist on {core.chip}", fix=instead)
+
+
+def in_l0(core: Core, tensor: LocalTensor, pattern: Pattern, align: int = FRACTAL) -> Span:
+    """Whole fractals. Their padding may pass the tensor's end, by half its size at most, where no other tensor lies."""
+    buffer, memory, end = tensor.buffer, tensor.buffer.memory, tensor.address + pattern.extent
+    room = min(memory.data.size, buffer.hi + (buffer.hi - buffer.lo) // 2)
+    if buffer.hi < end <= room and not any(buffer.hi <= lo < end for lo, _ in memory.buffers):
+        core.report(
+            "fractals-overrun",
+            f"whole fractals end {end - buffer.hi} B past the end of {buffer}, which holds {buffer.hi - buffer.lo} B",
+            where=buffer.describe(tensor.address, end, tensor.dtype),
+            why="no tensor lies there yet, but one that is put there would share these bytes",
+            fix="size the tensor for the matrix with both sides padded as this call pads them",
+        )
+        wider = memory.buffer(buffer.lo, end, buffer.site, buffer.name, buffer.slot)
+        tensor = LocalTensor.at(wider, tensor.address, end, tensor.dtype)
+    return tensor.span(pattern, align)
 
 
 def vector_cores(core: Core, name: str, needed: int) -> list[Core]:

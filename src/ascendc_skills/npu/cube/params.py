@@ -186,7 +186,10 @@ class MmadParams(NamedTuple):
 
 
 class FixpipeParamsV220(NamedTuple):
-    """`src_stride` is L0C's padded rows. `dst_stride` is elements for ND output, and 32 B blocks for Nz."""
+    """`src_stride` is L0C's padded rows. `dst_stride` is elements for ND output, and 32 B blocks for Nz.
+
+    On 3510 the strides have the units of FixpipeParamsArch3510.
+    """
 
     n_size: u16 = 0
     m_size: u16 = 0

@@ -10,21 +10,40 @@ namespace AscendC {
 using LoadData2dParams = LoadData2DParams;
 constexpr int32_t PAD_SIZE = 4;
 
+// A matrix of int4b_t goes to the emulator as bytes, and the calls that look into them have names of their own.
+template <>
+inline LocalTensor<int4b_t>::LocalTensor(TPosition position, uint32_t address, uint32_t count, emu::At at)
+    : where_(emu::later(at, "local_tensor", emu::type<uint8_t>(), position, address, count / 2)), size_(count)
+{}
+template <>
+inline GlobalTensor<int4b_t> GlobalTensor<int4b_t>::operator[](const uint64_t offset) const
+{
+    return {{where_.base, static_cast<int64_t>(where_.offset + offset / 2)}, size_ - offset};
+}
+template <typename T>
+constexpr bool isInt4_ = std::is_same_v<T, int4b_t>;
+template <template <typename> class Tensor, typename T>
+auto stored_(const Tensor<T>& tensor)
+{
+    return tensor.template ReinterpretCast<std::conditional_t<isInt4_<T>, uint8_t, T>>();
+}
+
 // A call that is no more than its two tensors and a struct.
 #define EMU_TRANSFER(Name, call, Dst, Src, Params)                          \
     template <typename T>                                               \
     void Name(const Dst<T>& dst, const Src<T>& src, const Params& params, EMU_AT) \
     {                                                                   \
-        emu::tell(at, call, dst, src, params);                          \
+        emu::tell(at, call, stored_(dst), stored_(src), params);        \
     }
 EMU_TRANSFER(DataCopy, "data_copy_nd2nz", LocalTensor, LocalTensor, Nd2NzParams)
 EMU_TRANSFER(LoadData, "load_data", LocalTensor, LocalTensor, LoadData2DParams)
 EMU_TRANSFER(LoadData, "load_data", LocalTensor, GlobalTensor, LoadData2DParams)
 EMU_TRANSFER(LoadData, "load_data", LocalTensor, LocalTensor, LoadData2DParamsV2)
 EMU_TRANSFER(LoadData, "load_data", LocalTensor, GlobalTensor, LoadData2DParamsV2)
-EMU_TRANSFER(LoadData, "load_data", LocalTensor, LocalTensor, LoadData3DParamsV2Pro)
-EMU_TRANSFER(LoadDataWithTranspose, "load_data_with_transpose", LocalTensor, LocalTensor, LoadData2dTransposeParams)
-EMU_TRANSFER(LoadDataWithTranspose, "load_data_with_transpose", LocalTensor, LocalTensor, LoadData2dTransposeParamsV2)
+EMU_TRANSFER(LoadDataWithTranspose, isInt4_<T> ? "load_data_int4" : "load_data_with_transpose", LocalTensor, LocalTensor,
+             LoadData2dTransposeParams)
+EMU_TRANSFER(LoadDataWithTranspose, isInt4_<T> ? "load_data_int4" : "load_data_with_transpose", LocalTensor, LocalTensor,
+             LoadData2dTransposeParamsV2)
 #undef EMU_TRANSFER
 
 #define EMU_TO_NZ(Params)                                                                            \
@@ -32,7 +51,7 @@ EMU_TRANSFER(LoadDataWithTranspose, "load_data_with_transpose", LocalTensor, Loc
     void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params, EMU_AT) \
     {                                                                                                \
         static_assert(!enableSmallC0, "not modelled: enableSmallC0");                                \
-        emu::tell(at, "data_copy_nd2nz", dst, src, params);                                          \
+        emu::tell(at, "data_copy_nd2nz", stored_(dst), stored_(src), params);                        \
     }
 EMU_TO_NZ(Nd2NzParams)
 EMU_TO_NZ(Dn2NzParams)
@@ -67,18 +86,18 @@ struct LoadData3DParamsV2 {
     uint16_t l1H = 0, l1W = 0, channelSize = 0, kExtension = 0, mExtension = 0, kStartPt = 0, mStartPt = 0;
     uint8_t strideW = 1, strideH = 1, filterW = 1, filterH = 1, dilationFilterW = 1, dilationFilterH = 1;
     bool enTranspose = false, enSmallK = false;
-    T padValue{};
+    std::conditional_t<isInt4_<T>, uint8_t, T> padValue{};
     bool filterSizeW = false, filterSizeH = false, fMatrixCtrl = false;
 
     LoadData3DParamsV2() {}
     LoadData3DParamsV2(const uint8_t pad[PAD_SIZE], uint16_t height, uint16_t width, uint16_t channels, uint16_t k,
                        uint16_t m, uint16_t kStart, uint16_t mStart, uint8_t strideW, uint8_t strideH, uint8_t filterW,
-                       uint8_t filterH, uint8_t dilationW, uint8_t dilationH, bool transpose, bool smallK, T padValue,
-                       bool wider = false, bool higher = false, bool right = false)
+                       uint8_t filterH, uint8_t dilationW, uint8_t dilationH, bool transpose, bool smallK,
+                       decltype(padValue) value, bool wider = false, bool higher = false, bool right = false)
         : padList{pad[0], pad[1], pad[2], pad[3]}, l1H(height), l1W(width), channelSize(channels), kExtension(k),
           mExtension(m), kStartPt(kStart), mStartPt(mStart), strideW(strideW), strideH(strideH), filterW(filterW),
           filterH(filterH), dilationFilterW(dilationW), dilationFilterH(dilationH), enTranspose(transpose),
-          enSmallK(smallK), padValue(padValue), filterSizeW(wider), filterSizeH(higher), fMatrixCtrl(right)
+          enSmallK(smallK), padValue(value), filterSizeW(wider), filterSizeH(higher), fMatrixCtrl(right)
     {}
     void pack_() const
     {
@@ -97,11 +116,16 @@ inline constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG{};
     template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, typename U = T> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params, EMU_AT) \
     {                                                                                                       \
-        emu::tell(at, call, dst, src, params, config);                                                      \
+        emu::tell(at, isInt4_<T> ? "load_data_int4" : call, stored_(dst), stored_(src), params, config);    \
     }
 EMU_UNFOLD(LoadData, "load_data")
 EMU_UNFOLD(LoadDataWithStride, "load_data_with_stride")
 #undef EMU_UNFOLD
+template <typename T>
+void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2Pro& params, EMU_AT)
+{
+    emu::tell(at, "load_data", dst, src, params);
+}
 
 inline void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[PAD_SIZE], const FmatrixMode& mode, EMU_AT)
 {
@@ -121,7 +145,7 @@ inline void SetLoadDataRepeatWithStride(const LoadDataRepeatParamWithStride& par
 template <typename T, typename U, typename S>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const MmadParams& params, EMU_AT)
 {
-    emu::tell(at, "mmad", dst, a, b, params);
+    emu::tell(at, isInt4_<U> && isInt4_<S> ? "mmad_int4" : "mmad", dst, stored_(a), stored_(b), params);
 }
 template <typename T, typename U, typename S, typename V>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const LocalTensor<V>& bias,
