@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import gc
+import importlib
 import shlex
 import signal
+import sys
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -68,7 +71,8 @@ def run(args: argparse.Namespace) -> Reply:
     else:
         chip = chip or find_chip(2201)
         with building(args.file, chip.arch, flags) as finish:
-            from ascendc_skills.checking.verify import verify_program  # loads while the compiler runs
+            _load_emulator()  # while the compiler runs
+            from ascendc_skills.checking.verify import verify_program
 
             verdict = verify_program(finish, chip, auto_sync, args.timeout, args.arg, observer)
     if trace:
@@ -92,6 +96,15 @@ def _start_trace(path: Path) -> Trace:
     from ascendc_skills.cli.trace import Trace  # the cost model loads only now
 
     return Trace(path)
+
+
+def _load_emulator() -> None:
+    """Keep the collector off the modules, which live to the end: walking them takes a tenth of a short run."""
+    if "numpy" not in sys.modules:
+        gc.disable()
+        importlib.import_module("ascendc_skills.checking.verify")
+        gc.freeze()
+        gc.enable()
 
 
 def _checked(verdict: Verdict) -> list[str]:
