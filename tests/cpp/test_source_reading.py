@@ -35,8 +35,8 @@ def test_any_text_keeps_its_lines_or_is_refused(text):
 )
 def test_a_launch_keeps_its_parts(name, blocks, arguments, before, after):
     text = rewrite(f'{HEAD}x = "<<<"; {name}{before}<<<{blocks}>>>{after}({arguments}); y;', "/ours").text
-    assert text.endswith(f"::emu::blocks({blocks}), [&] {{ {name}{before}{after}({arguments}); }}); y;")
-    assert 'x = "<<<"; ::emu::launch(' in text
+    assert text.endswith(f"::emu::blocks({blocks})), {name}{before}{after}({arguments}), ::emu::leave()); y;")
+    assert 'x = "<<<"; (::emu::launch(' in text
 
 
 def test_fields_are_told_from_everything_else():

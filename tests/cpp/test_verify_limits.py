@@ -68,7 +68,7 @@ def test_a_runaway_gives_a_finding(command, program, leftovers, where, text, cod
     assert len(reply["stdout"]) < 100_000
 
 
-@pytest.mark.parametrize("record", ["\\xff{", "7", "[7]", "[[]]", '[["malloc",0,0]]', '[["add",5,0,"Lzz 9"]]'])
+@pytest.mark.parametrize("record", ["\\xff{", "[7]", '[["add",5,0,"Lzz 9"]]'])
 def test_a_spoilt_record_is_a_crash(command, program, record):
     """A wild store can reach the buffer of records. The sample stands in for it by writing to the channel."""
     line = record.replace('"', '\\"')

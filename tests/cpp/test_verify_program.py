@@ -53,6 +53,7 @@ def test_the_benchmark_program_is_clean(command):
         ),
         ("queue.AllocTensor<float>().GetValue(0);", "queue-exhausted"),
         ("aclrtFree(x);", "crash"),
+        ("copy<<<1>>>(x, y, 0);", "crash"),
     ],
 )
 def test_a_kernel_s_mistake_is_placed_at_its_line(command, program, kernel, code):
@@ -72,6 +73,20 @@ def test_a_kernel_s_mistake_is_placed_at_its_line(command, program, kernel, code
 )
 def test_a_host_s_mistake_is_placed_at_its_line(command, program, host, expected):
     assert errors(command("verify", program(host=host))) == [expected]
+
+
+def test_the_host_evaluates_a_launch_s_arguments_once(command, program):
+    host = """int calls = 0;
+        auto copied = [&](void* from) {
+            void* to;
+            aclrtMalloc(&to, sizeof(values), ACL_MEM_MALLOC_HUGE_FIRST), ++calls;
+            copy<<<2>>>(static_cast<uint8_t*>(from), static_cast<uint8_t*>(to), {});
+            return static_cast<uint8_t*>(to);
+        };
+        if (!calls) copy<<<2, 0, NULL>>>(copied(x), static_cast<uint8_t*>(y), calls++); else return 1;
+        printf("%d\\n", calls);"""
+    reply = command("verify", program(host=host))
+    assert (reply["findings"], reply["stdout"], reply["checked"]["launches"]) == ([], "2\nlast 127\n", 3)
 
 
 def test_scalar_accesses_in_any_order_see_the_right_values(command, program):

@@ -80,7 +80,7 @@ def _blank(match: re.Match[str]) -> str:
 
 
 def _declarations(source: Source) -> list[tuple[int, int, str]]:
-    """Note each kernel and its launch type, open a scope in each vector function, and drop the markers."""
+    """Note each kernel and its launch type, start the bodies of kernels and vector functions, and drop the markers."""
     code, edits, kernel = source.code, [], ""
     derived = (1, 2, True) if _USES_CUBE.search(code.lstrip()) else (0, 1, True)  # as the compiler would work it out
     declared: dict[str, Mix] = {}
@@ -98,6 +98,8 @@ def _declarations(source: Source) -> list[tuple[int, int, str]]:
             while (flat := re.sub(r"<[^<>]*>|\([^()]*\)", "", listed)) != listed:
                 listed = flat
             source.kernels[kernel] = Kernel(derived, listed.split(","))
+            if body := _BODY.match(code, closing):
+                edits.append((*body.span(1), "{ if (!::emu::enter()) return;"))
         elif what == "vf":
             if body := _BODY.match(code, _partner(source, function.end() - 1)):
                 edits.append((*body.span(1), "{ ::emu::VectorScope emuScope;"))
@@ -134,7 +136,8 @@ def _launches(source: Source) -> list[tuple[int, int, str]]:
 
 
 def launch(mix: Mix, configuration: str, call: str) -> str:
-    return f"::emu::launch({{{mix[0]}, {mix[1]}, {int(mix[2])}}}, ::emu::blocks({configuration}), [&] {{ {call}; }})"
+    blocks = f"::emu::blocks({configuration})"
+    return f"(::emu::launch({{{mix[0]}, {mix[1]}, {int(mix[2])}}}, {blocks}), {call}, ::emu::leave())"
 
 
 def _partner(source: Source, index: int) -> int:

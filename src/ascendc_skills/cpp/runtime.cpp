@@ -42,6 +42,14 @@ char* windows;
 int64_t windowBuffer[WINDOWS];
 size_t windowCount;
 
+// The launches whose arguments are being evaluated, innermost first.
+struct Launch {
+    Mix mix;
+    uint32_t blocks;
+    At at;
+    Launch* outer;
+}* pending;
+
 char text[BATCH + (32 << 10)];
 char *cursor = text, *complete = text;
 
@@ -409,8 +417,22 @@ void access(const Global& tensor, const char* dtype, int64_t offset, size_t size
     transfer(address, value, size, write);
 }
 
-bool fork(Mix mix, uint32_t blocks, At at)
+void launch(Mix mix, uint32_t blocks, At at)
 {
+    if (isCore) {
+        ask(at, "launch"); // which the emulator refuses
+    }
+    Launch* const made = static_cast<Launch*>(malloc(sizeof(Launch)));
+    *made = {mix, blocks, at, pending}, pending = made;
+}
+
+bool enter()
+{
+    if (isCore || !pending) { // called as a plain function
+        return true;
+    }
+    const auto [mix, blocks, at, outer] = *pending;
+    free(pending), pending = outer;
     // A core that is killed outright cannot say so itself.
     struct sigaction action = {}, before;
     action.sa_handler = [](int) {
@@ -441,6 +463,9 @@ bool fork(Mix mix, uint32_t blocks, At at)
 
 void leave()
 {
+    if (!isCore) {
+        return;
+    }
     fflush(nullptr);
     begin("leave", At(nullptr, 0)), write("]"), send();
     _exit(LEFT);

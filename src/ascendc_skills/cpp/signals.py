@@ -12,8 +12,6 @@ _CAUSES = {
     signal.SIGSEGV: "it used a null or wild pointer, or its stack overflowed",
     signal.SIGBUS: "it used a wild pointer, or device memory ran out",
     signal.SIGFPE: "it divided an integer by zero, as empty input often makes a tiling do",
-    signal.SIGILL: "an assertion failed, or it called Trap",
-    signal.SIGTRAP: "an assertion failed, or it called Trap",
     signal.SIGABRT: "an assertion failed, or an exception was not caught; see its output",
 }
 
@@ -29,6 +27,8 @@ def killed_by(process: Process, number: int) -> Fault:
             f"the program outgrew the limit of {MOST_MEMORY >> 30} GB on its memory and on each file",
             fix="look for a size that has wrapped, or a loop that allocates and does not end",
         )
+    if number in (signal.SIGILL, signal.SIGTRAP):
+        return Fault("crash", "an assertion failed, or the program called Trap")
     if not number:
         return Fault("crash", "a core's process exited in the middle of its kernel")
     return Fault(

@@ -144,22 +144,16 @@ struct Object {
     void pack_() const { putText('O', "", id); }
 };
 
-// Launches: the source's `kernel<<<blocks, ...>>>(args)` becomes a call of launch.
+// Launches: the source's `kernel<<<blocks, ...>>>(args)` becomes `(launch(...), kernel(args), leave())`, and each
+// kernel starts with `enter`. So the host evaluates the arguments, once.
 struct Mix {
     int cubes, vectors;
     bool linked;
 };
-bool fork(Mix mix, uint32_t blocks, At at); // true in each core's process
-[[noreturn]] void leave();
 template <typename... Rest>
 uint32_t blocks(uint32_t count, const Rest&...) { return count; }
-template <typename Body>
-void launch(Mix mix, uint32_t blocks, const Body& body, EMU_AT)
-{
-    if (fork(mix, blocks, at)) {
-        body();
-        leave();
-    }
-}
+void launch(Mix mix, uint32_t blocks, EMU_AT);
+bool enter(); // true in each core's process, and false in the host's when they have all ended
+void leave();
 
 } // namespace emu
