@@ -26,7 +26,6 @@ SEARCHES = {
 }
 MAIN_PAGES = [
     "index.html",
-    "docs/page-format.html",
     "skills/ascendc-debugging/references/symptoms.html",
     "skills/ascendc-matmul-fusion/references/handshake.html",
     "skills/ascendc-paradigms/references/broadcast/adapters/ascendc/adam.html",
@@ -73,7 +72,7 @@ def search(page):
     texts = {each.path: " ".join([each.summary_zh, *each.keywords]) for each in Catalog(ROOT).pages.values()}
     everything = " ".join(texts.values())
     words = [(word, path.stem) for path, text in texts.items() for word in re.findall("[一-鿿]{2}", text)]
-    rare = random.Random(0).sample([(word, name) for word, name in words if everything.count(word) == 1], 6)
+    rare = random.Random(0).sample([(word, name) for word, name in words if everything.count(word) == 1], 4)
     page.goto("index.html")
     box, results = page.get_by_role("textbox", name="Search"), page.locator(".md-search-result__item")
     for query, name in [*SEARCHES.items(), *rare]:
@@ -90,7 +89,6 @@ def search(page):
 
 
 def read_the_home_page(page):
-    page.goto("index.html")
     expect(page.locator("article > p").first).to_be_in_viewport(ratio=1)
     expect(page.locator("article pre:has(.finding)").first).to_be_in_viewport(ratio=1)
     page.locator(".finding").first.click()

@@ -66,7 +66,8 @@ def _pages(catalog: Catalog, skill: str) -> list[Page]:
     order = []
     for path in routed:
         folder = path.with_suffix("") if path.parent.name == "references" else path.parent
-        linked = sorted((link.target(path) for link in Document(path).links), key=lambda each: len(each.parts))
+        links = Document(path).links if folder.is_dir() else []
+        linked = sorted((link.target(path) for link in links), key=lambda each: len(each.parts))
         order += [path, *(each for each in linked if each.is_relative_to(folder) and each not in routed)]
     return [pages[path] for path in dict.fromkeys([*order, *pages]) if path in pages]
 
