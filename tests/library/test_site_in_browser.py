@@ -89,6 +89,7 @@ def search(page):
 
 
 def read_the_home_page(page):
+    page.goto("index.html")
     expect(page.locator("article > p").first).to_be_in_viewport(ratio=1)
     expect(page.locator("article pre:has(.finding)").first).to_be_in_viewport(ratio=1)
     page.locator(".finding").first.click()
