@@ -19,6 +19,7 @@ lint: .venv/.dev
 
 refresh: .venv/.runtime
 	$(BIN)/python -m ascendc_skills.cpp.tables
+	$(BIN)/python -m ascendc_skills.cpp.modelled > docs/modelled-apis.md
 	$(BIN)/ascendc-skills refresh
 
 benchmark: .venv/.benchmark
@@ -29,8 +30,10 @@ $(BIN)/python:
 
 .venv/.runtime: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@$(BIN)/python -m compileall -q src
 	@touch $@
 
 .venv/.dev .venv/.benchmark: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@$(BIN)/python -m compileall -q src
 	@touch $@ .venv/.runtime

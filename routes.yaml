@@ -77,6 +77,8 @@ routes:
         page: skills/ascendc-matmul-fusion/references/split-m.md
       - when: A softmax over whole rows follows the matmul
         page: skills/ascendc-matmul-fusion/references/softmax.md
+      - when: You write the per-tile pass of that softmax as a vector function
+        page: skills/ascendc-matmul-fusion/references/softmax-registers.md
       - when: A maximum, minimum or sum over each row follows the matmul
         page: skills/ascendc-matmul-fusion/references/reduce.md
       - when: Elementwise work or a broadcast follows the matmul

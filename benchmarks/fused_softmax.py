@@ -1,4 +1,4 @@
-"""Time the fused softmax's largest case on 32 cube cores, with all checks on, beside plain numpy. Prints one JSON line."""
+"""Time the fused softmax's largest case, with all checks on, beside plain numpy. Prints one JSON line."""
 
 import json
 import resource

@@ -20,6 +20,7 @@ from ascendc_skills.cpp.includes import included
 from ascendc_skills.cpp.rewrite import Source, rewrite
 from ascendc_skills.cpp.vendor_names import stand_in
 from ascendc_skills.errors import InputError
+from ascendc_skills.user_cache import cached, keep
 
 INCLUDE = Path(__file__).with_name("include")
 MOST_SOURCE = 8 << 20  # bytes in the file; eight times as many after preprocessing
@@ -131,20 +132,16 @@ class _Compiler(ExitStack):
         tool = Path(shutil.which(self.command[0]) or "").stat()
         key = repr((self.command, tool.st_size, tool.st_mtime, os.uname().machine)).encode()
         key += "".join(included(_RUNTIME, [INCLUDE]).values()).encode()
-        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (it cannot raise)
-        cached = Path(home, "ascendc-skills", f"runtime-{zlib.crc32(key):08x}{zlib.adler32(key):08x}.o")
+        stored = cached(f"runtime-{zlib.crc32(key):08x}{zlib.adler32(key):08x}.o")
         with suppress(OSError):
-            if cached.stat().st_size:
-                return lambda: cached
+            if stored.stat().st_size:
+                return lambda: stored
         made = self.folder / "runtime.o"
         compiled = self.start("-O1", "-w", "-fno-exceptions", "-I", INCLUDE, "-c", _RUNTIME, "-o", made)
 
         def finish() -> Path:
             compiled()
-            with suppress(OSError):  # without a cache, each build compiles its own
-                cached.parent.mkdir(parents=True, exist_ok=True)
-                with tempfile.TemporaryDirectory(dir=cached.parent) as beside:
-                    Path(shutil.copy(made, beside)).replace(cached)
+            keep(stored, made.read_bytes())
             return made
 
         return finish

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ascendc_skills.errors import InputError
 from ascendc_skills.library.catalog import Catalog
+from ascendc_skills.user_cache import write_whole
 
 RECORD = ".ascendc-skills.json"
 _FORMAT = 1
@@ -80,12 +81,7 @@ def _digest(content: bytes) -> str:
 
 def _write(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    beside = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        beside.write_bytes(content)
-        beside.replace(path)
-    finally:
-        beside.unlink(missing_ok=True)
+    write_whole(path, content)
 
 
 def _read_record(path: Path) -> dict[str, str]:
@@ -93,8 +89,8 @@ def _read_record(path: Path) -> dict[str, str]:
         return {}
     try:
         record = json.loads(path.read_bytes())
-        if record["format"] != _FORMAT:
-            raise InputError(f"{path} is from a newer ascendc-skills; upgrade the command")
-        return {name: str(digest) for name, digest in record["files"].items() if name.startswith("ascendc-")}
+        if record["format"] == _FORMAT:
+            return {name: str(digest) for name, digest in record["files"].items() if name.startswith("ascendc-")}
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{path} is damaged; delete it, and every file that differs will be kept as yours") from None
+    raise InputError(f"{path} is from a newer ascendc-skills; upgrade the command")

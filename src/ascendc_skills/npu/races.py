@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ascendc_skills.npu.clock import CACHE, NEVER
+from ascendc_skills.npu.clock import CACHE, NEVER, advance, join
 from ascendc_skills.npu.dtypes import is_float
 from ascendc_skills.npu.enums import HardEvent, Pipe
 from ascendc_skills.npu.findings import Finding, Findings
@@ -52,6 +52,10 @@ def report(findings: Findings, span: Span, use: Use, access: Access, clashes: li
         return Finding(code, message, _where(span, access, clash), _lines(first, second), why, fix)
 
     findings.add((code, frozenset((first.access.site, second.access.site))), describe)
+    if code in _WITHIN_A_CORE and first is clash and CACHE not in (unit.lane, clash.access.unit.lane):
+        # Go on as if the missing flag were there. Otherwise each later stage would race with the same access.
+        earlier = clash.access
+        unit.clock = access.clock = join(unit.clock, advance(earlier.clock, earlier.unit.lane, earlier.number))
 
 
 def report_stale(findings: Findings, span: Span, access: Access, clash: Clash) -> None:
@@ -124,8 +128,10 @@ def _words(code: str, buffer: str, first: Access, second: Access) -> tuple[str, 
         return (
             f"{cores} touch the same bytes of {buffer}, and at least one writes",
             "cores run independently, and no cross-core flag or barrier orders the two accesses",
-            f"if the cores should own separate bytes, correct their offsets and lengths; if one must wait, put SyncAll "
-            f"between the two, or CrossCoreSetFlag on PIPE_{first.unit} after {after} "
+            "correct the cores' offsets and lengths so that each has its own bytes, or store with an atomic add"
+            if a == b
+            else "if the cores should own separate bytes, correct their offsets and lengths; if one must wait, put "
+            f"SyncAll between the two, or CrossCoreSetFlag on PIPE_{first.unit} after {after} "
             f"and CrossCoreWaitFlag before {before}",
         )
     message, unordered = _WITHIN_A_CORE[code]

@@ -97,9 +97,9 @@ def build(root: Path) -> MCPServer:
         auto_sync: bool = True,
         timeout: Annotated[float, Field(gt=0, le=600, description="seconds")] = 60,
     ) -> Verdict:
-        """RUNS CODE: compiles the file and runs it, and its case, on this machine with the user's rights and no sandbox.
+        """Runs code: the file and its case are executed on this machine, with the user's rights and no sandbox.
 
-        It reports races, deadlocks, bad bounds, undefined data and wrong results on an emulated NPU, at the file's lines.
+        Reports races, deadlocks, bad bounds, undefined data and wrong results on an emulated NPU, at the file's lines.
         """
         arguments = options(case=case, chip=chip, shape=shape, timeout=timeout, no_auto_sync=not auto_sync)
         arguments += [f"-D={name}" for name in defines] + [f"-I={folder}" for folder in includes]

@@ -1,4 +1,4 @@
-"""Runs a command in a process of its own, where nothing that a kernel prints or does can reach the protocol's stream."""
+"""Runs a command in a process of its own, where nothing that a kernel does can reach the protocol's stream."""
 
 import json
 import subprocess

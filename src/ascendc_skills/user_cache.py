@@ -1,0 +1,26 @@
+"""Files that only save time: the compiled runtime, and the search index. Any may be deleted, or fail to be written."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+
+def cached(name: str) -> Path:
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (it cannot raise)
+    return Path(home, "ascendc-skills", name)
+
+
+def keep(path: Path, content: bytes) -> None:
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_whole(path, content)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Others see the old file or the new one, and never a part."""
+    beside = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        beside.write_bytes(content)
+        beside.replace(path)
+    finally:
+        beside.unlink(missing_ok=True)

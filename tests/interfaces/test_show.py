@@ -1,0 +1,69 @@
+"""`show` finds pages, sections and assets by any of their names, and nothing outside the skills."""
+
+import json
+
+import pytest
+
+from ascendc_skills import cli
+from ascendc_skills.library.catalog import Catalog
+from ascendc_skills.library.document import Document
+from ascendc_skills.library.reading import read
+from ascendc_skills.paths import ROOT
+
+PAGE = ROOT / "skills/ascendc-performance/references/double-buffer.md"
+
+
+def shown(capsys, name):
+    assert cli.main(["show", name, "--json"]) == 0
+    return json.loads(capsys.readouterr().out)["results"][0]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "performance/double-buffer",
+        " Double-Buffer ",
+        str(PAGE),
+        "../../ascendc-performance/references/double-buffer.md",
+    ],
+)
+def test_a_page_answers_to_its_id_path_and_links(capsys, name):
+    result = shown(capsys, name)
+    assert (result["id"], result["path"], result["topic"]) == ("performance/double-buffer", str(PAGE), "double-buffer")
+    assert result["text"].startswith(f"# {result['title']}")
+    assert "<!--" not in result["text"]
+
+
+def test_a_section_comes_with_its_subsections_and_stops_at_the_next(capsys):
+    text = shown(capsys, "matmul-fusion/softmax#Recipe")["text"]
+    assert text.startswith("## Recipe")
+    assert "### Masked rows" in text
+    assert "## Check it" not in text
+
+
+def test_skills_and_assets_are_shown_too(capsys):
+    assert shown(capsys, "ascendc-debugging")["path"].endswith("ascendc-debugging/SKILL.md")
+    assert "class MainLoop" in shown(capsys, "../assets/matmul.h")["text"]
+
+
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [
+        ("patterns", "could be paradigms/argreduce/patterns or"),
+        ("double-bufer", "the nearest: performance/double-buffer"),
+        ("double-buffer#nowhere", "it has overlap-copies"),
+        ("", "no page or asset"),
+        ("../README.md", "no page or asset"),
+        (str(ROOT / "pyproject.toml"), "no page or asset"),
+        ("performance/../../routes.yaml", "no page or asset"),
+    ],
+)
+def test_other_names_are_refused(capsys, name, says):
+    assert cli.main(["show", name]) == 2
+    assert says in capsys.readouterr().err
+
+
+def test_every_page_has_the_anchors_that_links_are_validated_against():
+    catalog = Catalog(ROOT)
+    for page in catalog.pages.values():
+        assert set(read(catalog, page.id).anchors) == Document(page.path).anchors, page.id
