@@ -130,3 +130,16 @@ def test_a_tpipe_on_a_2201_cube_core_holds_three_flags(chip, first_free, expecte
 
     assert on_cube(chip, lambda _: ac.TPipe().fetch_event_id(event)) == first_free
     assert faults(chip, by_hand) == expected
+
+
+def test_a_queue_hands_scales_on_to_fixpipe():
+    def body(bench):
+        pipe, queue = ac.TPipe(), ac.TQue(ac.TPosition.C2PIPE2GM, 1)
+        pipe.init_buffer(queue, 1, 128)
+        ac.data_copy(table := queue.alloc_tensor(ac.uint64), bench.in_l1(np.arange(16, dtype=ac.uint64)), 16)
+        queue.en_que(table)
+        words = held(queue.de_que(ac.uint64))
+        queue.free_tensor(table)
+        return words
+
+    same(on_cube(3510, body), range(16))

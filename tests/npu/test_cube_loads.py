@@ -254,3 +254,13 @@ def test_wrong_loads(chip, dtype, position, params, code):
         load(bench.local(position, dtype, count), bench.in_l1(np.ones(count, dtype)), params)
 
     assert faults(chip, body) == [code]
+
+
+def test_a_load_of_nothing_but_padding_reads_nothing():
+    params = MAP._replace(pad_list=(0, 0, 16, 0), pad_value=2)
+
+    def body(bench):
+        ac.load_data(dst := bench.local(A2, ac.half, 512), bench.local(A1, ac.half, 512), params)
+        return held(dst)
+
+    same(on_cube(2201, body), [2] * 512)

@@ -377,6 +377,12 @@ Local resolve(const Local& tensor)
     return {slot.where.buffer, slot.where.address + tensor.address, slot.where.end};
 }
 
+uint32_t onChip(uint64_t address)
+{
+    const void* pointer = reinterpret_cast<const void*>(address);
+    return inWindows(pointer) ? fromWindow(pointer).address : address;
+}
+
 void* pointerTo(const Local& given)
 {
     const Local tensor = resolve(given);

@@ -12,8 +12,9 @@ constexpr int32_t PAD_SIZE = 4;
 
 // A matrix of int4b_t goes to the emulator as bytes, and the calls that look into them have names of their own.
 template <>
-inline LocalTensor<int4b_t>::LocalTensor(TPosition position, uint32_t address, uint32_t count, emu::At at)
-    : where_(emu::later(at, "local_tensor", emu::type<uint8_t>(), position, address, count / 2)), size_(count)
+inline LocalTensor<int4b_t>::LocalTensor(TPosition position, uint64_t address, uint32_t count, emu::At at)
+    : where_(emu::later(at, "local_tensor", emu::type<uint8_t>(), position, emu::onChip(address), count / 2)),
+      size_(count)
 {}
 template <>
 inline GlobalTensor<int4b_t> GlobalTensor<int4b_t>::operator[](const uint64_t offset) const

@@ -15,8 +15,8 @@ public:
     using PrimType = T;
     LocalTensor() {}
     explicit LocalTensor(emu::Local where) : where_(where) {}
-    LocalTensor(TPosition position, uint32_t address, uint32_t count, EMU_AT)
-        : where_(emu::later(at, "local_tensor", emu::type<T>(), position, address, count)), size_(count)
+    LocalTensor(TPosition position, uint64_t address, uint32_t count, EMU_AT)
+        : where_(emu::later(at, "local_tensor", emu::type<T>(), position, emu::onChip(address), count)), size_(count)
     {}
 
     LocalTensor operator[](const uint32_t offset) const

@@ -44,6 +44,7 @@ void putLocal(const Local& tensor, const char* dtype);
 void putGlobal(const Global& tensor, const char* dtype);
 void putPointer(const void* ub, const char* dtype);
 void* pointerTo(const Local& tensor);
+uint32_t onChip(uint64_t address); // an address as it is, or the one that a result of GetPhyAddr stands for
 void access(const Local& tensor, const char* dtype, int64_t offset, size_t size, void* value, bool write, At at);
 void access(const Global& tensor, const char* dtype, int64_t offset, size_t size, void* value, bool write, At at);
 int64_t newObject();
