@@ -11,7 +11,6 @@ from pathlib import Path
 HERE = Path(__file__).parent
 COMMAND = Path(sys.executable).with_name("ascendc-skills")
 MILLION, MATRIX = 1 << 20, 512 * 512
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 def measure(script, *arguments):

@@ -1,10 +1,14 @@
 """Time one workload on the emulator, with all checks on, and print one JSON line like pallas_peer.py's."""
 
 import argparse
+import gc
 import json
+import os
 import resource
 import statistics
 import time
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
 
 import numpy as np
 from kernels import WORKLOADS
@@ -24,6 +28,7 @@ def main():
 
     def timed():
         """From host arrays to a host array, as Pallas is timed."""
+        gc.collect()  # the run before is no part of this one
         start = time.process_time()
         device = ac.Device(args.chip)
         output = device.allocate(inputs[0].nbytes)

@@ -1,8 +1,11 @@
 """Time the fused softmax's largest case, with all checks on, beside plain numpy. Prints one JSON line."""
 
 import json
+import os
 import resource
 import time
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
 
 import numpy as np
 

@@ -108,7 +108,7 @@ def test_the_repeat_command_gives_the_same_failure(check, edits):
         ({"Output(2 * x)": "2 * x"}, "no Output"),
         ({"blocks=1": "blocks=0"}, "1 to 65535 blocks"),
         ({"blocks=1": "blocks=1, launches=0"}, "launches"),
-        ({"pipe, buffer =": "ac.TQue(ac.TPosition.VECIN, 0); pipe, buffer ="}, "is not modelled"),
+        ({"pipe, buffer =": "ac.TQue(ac.TPosition.GM); pipe, buffer ="}, "is not modelled"),
     ],
 )
 def test_a_spoilt_recipe_fails_and_says_why(check, edits, words):

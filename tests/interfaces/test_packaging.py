@@ -1,4 +1,4 @@
-"""Installed outside the checkout, the command has its pages, checks and headers; and other installers find the skills."""
+"""Installed outside the checkout, the command has its pages, checks and headers. Other installers find the skills."""
 
 import json
 import os

@@ -101,6 +101,7 @@ def _(x, fixed):
         if fixed:
             reg.local_mem_bar(reg.MemType.VEC_STORE, reg.MemType.VEC_LOAD)
         reg.load_align(b, tile)  # <-
+        reg.abs(b, b, reg.create_mask(F32))
 
     tile = ac.local_tensor(F32, UB, 0, 64)
     reg.vf_call(store_then_load, tile)

@@ -115,7 +115,7 @@ def test_auto_sync_orders_the_scalar_unit_against_every_pipe(chip):
     found, got = on_gm(kernel, X, chip=chip)
     assert not found
     same(got[8:16], [6, *X[1:8]])
-    assert set(on_gm(kernel, X, chip=chip, auto_sync=False)[0]) == {"read-before-write", "unordered-writes"}
+    assert on_gm(kernel, X, chip=chip, auto_sync=False)[0] == ["read-before-write"] * 3  # MTE2_S, V_S and S_MTE3
 
 
 def test_a_scalar_read_waits_for_a_parked_pipe():

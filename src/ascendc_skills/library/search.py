@@ -1,8 +1,8 @@
 """Ranks the pages for a question. docs/benchmarks.md says how well.
 
 Three things add up: BM25 over a page's front matter and prose; how well its one-line descriptions match, which are its
-route, its summaries and its rows in the index of problems; and a vote from each glossary term that links to it. The last
-two also count for every page of the same topic.
+route, its summaries and its rows in the index of problems; and a vote from each glossary term that links to it. The
+last two also count for every page of the same topic.
 """
 
 import math

@@ -102,6 +102,7 @@ class DataCache:
             filled.setdefault(line, core.scalar.clock)
             # Lines are flushed in any order, so the latest store does not vouch for the earlier ones.
             buffer.zone.writes[unit] = Access(unit, NEVER, START, access.site, access.name)
+            buffer.zone.reach.pop(unit, None)
 
     def _fill(self, buffer: Buffer, lines: set[int], access: Access) -> None:
         core = self._core

@@ -36,7 +36,12 @@ def join(a: Clock, b: Clock) -> Clock:
             others_a = others_b
         elif (others_b > others_a).any():
             others_a = np.maximum(others_a, others_b)
-    return [x if x > y else y for x, y in zip(own_a, own_b)], others_a  # noqa: B905 (hot; the lengths are fixed)
+    a0, a1, a2, a3, a4, a5, a6, a7 = own_a  # written out, since every wait comes here: a loop takes twice as long
+    b0, b1, b2, b3, b4, b5, b6, b7 = own_b
+    return [
+        a0 if a0 > b0 else b0, a1 if a1 > b1 else b1, a2 if a2 > b2 else b2, a3 if a3 > b3 else b3,
+        a4 if a4 > b4 else b4, a5 if a5 > b5 else b5, a6 if a6 > b6 else b6, a7 if a7 > b7 else b7,
+    ], others_a  # fmt: skip
 
 
 def pool(clocks: Sequence[tuple[int, Clock]], cores: int) -> Array:

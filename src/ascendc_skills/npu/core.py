@@ -34,6 +34,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 T = TypeVar("T")
 
+_OUTSIDE = "Ascend C calls work only inside a kernel, as run by Device.launch"
 _MOST_PREPARED = 8192
 _MOST_PARKED = 200_000  # a full queue stalls issue; real ones are far shorter
 
@@ -222,20 +223,14 @@ class Core(greenlet):
         return caller.f_code, caller.f_lasti
 
 
-def current() -> Core:
-    """The core whose kernel is running."""
-    core = getcurrent()
-    if not isinstance(core, Core):
-        raise InputError("Ascend C calls work only inside a kernel, as run by Device.launch")
-    return core
-
-
 def api(function: Callable[Concatenate[Core, P], R]) -> Callable[P, R]:
     """Make `function(core, ...)` a call that kernels use. It notes the caller's line and supplies the core."""
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
-        core, frame = current(), sys._getframe(1)
+        core, frame = getcurrent(), sys._getframe(1)
+        if type(core) is not Core:
+            raise InputError(_OUTSIDE)
         core.site = frame.f_code, frame.f_lasti
         return function(core, *args, **kwargs)
 
@@ -247,7 +242,9 @@ def api_method(method: Callable[Concatenate[T, Core, P], R]) -> Callable[Concate
 
     @wraps(method)
     def call(self: T, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        core, frame = current(), sys._getframe(1)
+        core, frame = getcurrent(), sys._getframe(1)
+        if type(core) is not Core:
+            raise InputError(_OUTSIDE)
         core.site = frame.f_code, frame.f_lasti
         return method(self, core, *args, **kwargs)
 

@@ -8,6 +8,7 @@ Otherwise the log is folded into a map from bytes to the latest access of each p
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -66,17 +67,19 @@ class Clash(NamedTuple):
 class Zone:
     """The latest access of each pipe to a range of memory. Buffers that overlap share one zone."""
 
-    __slots__ = ("reads", "writes")
+    __slots__ = ("reach", "reads", "writes")
 
     def __init__(self) -> None:
         self.reads: dict[Unit, Access] = {}
         self.writes: dict[Unit, Access] = {}
+        self.reach: dict[Unit, float] = {}  # a pipe's writes that may still be running all end by this byte
 
     def absorb(self, other: Zone) -> None:
         for mine, theirs in (self.reads, other.reads), (self.writes, other.writes):
             for unit, access in theirs.items():
                 if unit not in mine or mine[unit].number < access.number:
                     mine[unit] = access
+        self.reach = dict.fromkeys(self.writes, inf)
 
 
 State = dict[tuple["Unit", Use], Access]
@@ -161,6 +164,8 @@ def record(uses: Sequence[tuple[Span, Use]], access: Access) -> None:
                 other = earlier.unit
                 if (other.core is core and done[other.lane] >= earlier.number) or access.follows(earlier):
                     continue
+                if other is unit and span.lo >= zone.reach.get(unit, inf) and earlier is not zone.reads.get(unit):
+                    continue  # the next piece of a buffer that is filled from its start
                 clashes = [clash for clash in span.memory.history.clashes(span, use, access) if clash[0] not in judged]
                 if clashes:
                     judged = [*judged, *(clash.access for clash in clashes)]
@@ -170,5 +175,11 @@ def record(uses: Sequence[tuple[Span, Use]], access: Access) -> None:
         zone, history = span.buffer.zone, span.memory.history
         if span.hi > history.top:
             history.top = span.hi
-        (zone.reads if use is READ else zone.writes)[unit] = access
+        if use is READ:
+            zone.reads[unit] = access
+        else:
+            last = zone.writes.get(unit)
+            if last is None or done[unit.lane] >= last.number or span.hi > zone.reach.get(unit, inf):
+                zone.reach[unit] = span.hi
+            zone.writes[unit] = access
         history.log[span, unit, use] = access

@@ -28,7 +28,7 @@ class Memory:
 
     def __init__(self, kind: str, data: Array, defined: bool = False) -> None:
         self.kind = kind
-        self.data = data
+        self.data, self.bytes = data, data.data
         self.history = History(data.size)
         self.buffers: dict[tuple[int, int], Buffer] = {}
         self.interned: dict[Hashable, Any] = {}  # tensors and spans, which loops ask for again and again

@@ -30,7 +30,7 @@ def part_of(reading: Reading, offset: int) -> Text:
         raise InputError(f"{reading.id} has only {len(reading.text)} characters")
     end = offset + _MOST_TEXT
     following = end if end < len(reading.text) else None
-    return Text(**reading._asdict() | {"text": reading.text[offset:end]}, next_offset=following)
+    return Text(**reading._replace(text=reading.text[offset:end])._asdict(), next_offset=following)
 
 
 class Verdict(BaseModel):

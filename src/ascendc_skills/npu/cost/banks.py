@@ -25,7 +25,8 @@ class Geometry(NamedTuple):
         return block % self.groups
 
     def bank(self, block: _Blocks) -> _Blocks:
-        return (block % CYCLE + block // (self.section // BLOCK) * CYCLE) % self.banks
+        banks: _Blocks = (block % CYCLE + block // (self.section // BLOCK) * CYCLE) % self.banks
+        return banks
 
 
 GEOMETRY = {2201: Geometry(16, 48, 64 * KB, 1, True), 3510: Geometry(8, 16, 256 * KB, 2, False)}

@@ -186,5 +186,5 @@ def _newly_awaited(task: Task, lanes: defaultdict[Unit, _Lane]) -> Iterator[Edge
     if others is not None and others is not others_before:
         for index, lane in np.argwhere(others > (0 if others_before is None else others_before)).tolist():
             if index != core.index:
-                awaited = lanes[core.launch.cores[index].units[lane]].up_to(int(others[index, lane]))
-                yield from (Edge(each, "cross_core_flag") for each in awaited)
+                remote = lanes[core.launch.cores[index].units[lane]].up_to(int(others[index, lane]))
+                yield from (Edge(each, "cross_core_flag") for each in remote)

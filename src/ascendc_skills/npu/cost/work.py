@@ -131,7 +131,7 @@ def _vector(chip: Chip, name: str, item: int, reads: tuple[_Placed, ...], writes
     sides = [[_rows(lo, each, repeats) for lo, each in side if each.size >= least] for side in (reads, writes)]
     if chip.register_based and any(_operand(rows).block_stride > 1 for side in sides for rows in side):
         pace = max(pace, _STRIDED)
-    cycles, conflict = _at_the_banks(chip, *sides, pace=pace)
+    cycles, conflict = _at_the_banks(chip, sides[0], sides[1], pace)
     return Work(cycles, start, conflict=conflict)
 
 

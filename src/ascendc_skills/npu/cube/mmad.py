@@ -18,7 +18,7 @@ from ascendc_skills.npu.cube.settings import settings_of
 from ascendc_skills.npu.cube.unit_flags import CubeInstruction
 from ascendc_skills.npu.dtypes import Array, DType, bfloat16, float32, half, int8, int32, uint16, uint32
 from ascendc_skills.npu.enums import Hardware, Pipe
-from ascendc_skills.npu.findings import Fault, require
+from ascendc_skills.npu.findings import Fault, NotModelled, require
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.ops.tensors import LocalTensor, reserve
 from ascendc_skills.npu.params import check_widths
@@ -26,7 +26,7 @@ from ascendc_skills.npu.pattern import grid
 
 _RESULT = {half: float32, bfloat16: float32, float32: float32, int8: int32}
 _ORDERED_FROM = 10  # fractals in the result; after a smaller Mmad, the next one on that tile needs a barrier
-_HF32_BITS = {2201: 11, 3510: 10}  # of the 23 in a float's fraction
+_HF32_BITS = {3510: 10}  # of the 23 in a float's fraction; the reference states it for this chip alone
 
 Unfold = Callable[[Array], Array]  # from an operand's span to its rows (for B, its columns), each K long
 Factor = Callable[[Array], Array]  # from those to the numbers that are multiplied
@@ -162,6 +162,8 @@ def mmad(core: Core, dst: LocalTensor, a: LocalTensor, b: LocalTensor, *rest: An
     bias, params = rest if len(rest) == 2 else (None, *rest)
     settings = settings_of(core)
     hf32 = settings.hf32 and a.dtype == float32
+    if hf32 and core.chip.arch not in _HF32_BITS:
+        raise NotModelled(f"Mmad in HF32 mode on {core.chip}")
     factor = _as_hf32(_HF32_BITS[core.chip.arch], settings.hf32_rounding) if hf32 else _widened
     if instruction := core.prepare(_build, dst, a, b, bias, params, factor):
         core.issue(instruction)

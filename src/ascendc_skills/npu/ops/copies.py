@@ -54,7 +54,10 @@ class Bursts(NamedTuple):
 
 def move(dst: Span, src: Span) -> Effect:
     def effect(_: None, defined: bool) -> None:
-        dst.store(src.load())
+        if dst.pattern is src.pattern and dst.pattern.dense and dst.dtype is src.dtype:  # quicker than making views
+            dst.memory.bytes[dst.lo : dst.hi] = src.memory.bytes[src.lo : src.hi]
+        else:
+            dst.store(src.load())
         if not defined:
             dst.set_undefined_bits(src.undefined_bits())
 

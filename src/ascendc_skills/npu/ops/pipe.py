@@ -148,8 +148,9 @@ class TPipe(_Space):
     def send(self, core: Core, event: HardEvent) -> Sent:
         """Set a flag under a newly taken id."""
         taken = self._taken[event]
-        flag = event_of(core, event, self._lowest_free(event) if taken else 0)
-        taken.add(flag.id)
+        event_id = 0 if 0 not in taken else 1 if 1 not in taken else self._lowest_free(event)
+        flag = core.events.get((event, event_id)) or event_of(core, event, event_id)
+        taken.add(event_id)
         flag.set(Asker.QUEUE)
         return flag, taken
 

@@ -71,12 +71,18 @@ def _receive(sent: Sent, asker: Asker = Asker.QUEUE) -> None:
     taken.discard(flag.id)
 
 
-class _Slot:
+class _Slot(dict[DTypeLike, LocalTensor]):
+    """As a mapping, it gives its tensor of each dtype."""
+
     __slots__ = ("buffer", "free", "freed", "queued")
 
     def __init__(self, buffer: Buffer) -> None:
         self.buffer, self.free, self.queued = buffer, True, False
         self.freed: Sent | None = None
+
+    def __missing__(self, dtype: DTypeLike) -> LocalTensor:
+        tensor = self[dtype] = LocalTensor.at(self.buffer, self.buffer.lo, self.buffer.hi, np.dtype(dtype))
+        return tensor
 
 
 class TQueBind:
@@ -109,7 +115,7 @@ class TQueBind:
                 if slot.freed:
                     _receive(slot.freed)
                     slot.freed = None
-                return LocalTensor.at(slot.buffer, slot.buffer.lo, slot.buffer.hi, np.dtype(dtype))
+                return slot[dtype]
         if not slots:
             raise Fault("queue-misuse", "AllocTensor on a queue that has no buffers", fix="call InitBuffer first")
         raise Fault(
@@ -148,7 +154,7 @@ class TQueBind:
         slot, sent = self._queued.popleft()
         slot.queued = False
         _receive(sent)
-        return LocalTensor.at(slot.buffer, slot.buffer.lo, slot.buffer.hi, np.dtype(dtype))
+        return slot[dtype]
 
     @api_method
     def free_tensor(self, core: Core, tensor: LocalTensor) -> None:
@@ -182,7 +188,7 @@ class TQueBind:
         if slot is None or slot.free:
             raise Fault(
                 "queue-misuse",
-                f"{call} of {tensor.buffer}, which {'is already free' if slot else 'belongs to another queue'}",
+                f"{call} of {tensor.buffer}, which {'belongs to another queue' if slot is None else 'is already free'}",
                 fix="a tensor goes through one queue, once: AllocTensor, EnQue, DeQue, FreeTensor",
             )
         return slot

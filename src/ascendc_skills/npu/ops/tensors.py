@@ -117,7 +117,10 @@ class GlobalTensor(Tensor):
     __slots__ = ()
 
     def __init__(self, buffer: Buffer, dtype: DTypeLike, address: int = 0) -> None:
-        self.buffer, self.address, self.end, self.dtype = buffer, address, buffer.hi, np.dtype(dtype)
+        self.buffer = buffer
+        self.address = address
+        self.end = buffer.hi
+        self.dtype = np.dtype(dtype)
 
     def __getitem__(self, part: slice) -> GlobalTensor:
         return GlobalTensor(self.buffer, self.dtype, self._moved(part))

@@ -56,12 +56,12 @@ class Target(Protocol):
 
 
 class _Tile(NamedTuple):
-    index: Sequence[Value]  # where it starts on each axis up to the one that is cut
+    start: Sequence[Value]  # where it starts on each axis up to the one that is cut
     sizes: Sequence[Value]
     elements: Value  # in UB, padding included
 
     def offset(self, strides: Shape) -> Value:
-        return sum(index * stride for index, stride in zip(self.index, strides, strict=False))
+        return sum(index * stride for index, stride in zip(self.start, strides, strict=False))
 
 
 def run_plan(to: Target, plan: Plan) -> None:
