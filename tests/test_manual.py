@@ -1,0 +1,20 @@
+"""What the manual shows outside its generated blocks is true."""
+
+import runpy
+import subprocess
+import sys
+
+import numpy as np
+
+from ascendc_skills.paths import ROOT
+
+
+def test_the_list_of_modelled_apis_is_fresh():
+    listed = subprocess.check_output([sys.executable, "-m", "ascendc_skills.cpp.modelled"], text=True)
+    assert (ROOT / "docs" / "modelled-apis.md").read_text() == listed, "run `make refresh`"
+
+
+def test_the_example_of_a_device_runs():
+    x = np.arange(2500, dtype=np.float32)
+    y, findings = runpy.run_path(str(ROOT / "docs" / "examples" / "scale.py"))["on_a_device"](x)
+    assert (y.tolist(), findings) == ((2 * x).tolist(), [])
