@@ -9,7 +9,6 @@ from typing import cast
 import numpy as np
 
 from ascendc_skills.checking.case import Case, Mistake
-from ascendc_skills.checking.observe import observed
 from ascendc_skills.checking.runner import Backend, python_backend, run
 from ascendc_skills.checking.source import load_module
 from ascendc_skills.checking.trials import complaints
@@ -27,14 +26,14 @@ Rivals = Callable[[Chip, np.random.Generator], Mapping[str, Case]]
 def advised(case: Case, chip: Chip, backend: Backend = python_backend) -> list[Finding]:
     """The findings of a case, and the cost model's advice on it."""
     recorder = Recorder()
-    findings = run(case, chip, backend=observed(backend, recorder)).findings
+    findings = run(case, chip, backend=backend, observer=recorder).findings
     return findings + [finding for graph in recorder.graphs() for finding in advise(Timeline(graph))]
 
 
 def record(case: Case, chip: Chip | int) -> Graph:
     """The tasks of one launch of a case, which must pass. `Timeline(record(case, chip))` is its estimate."""
     recorder = Recorder()
-    findings = complaints(run(replace(case, launches=1), chip, backend=observed(python_backend, recorder)).findings)
+    findings = complaints(run(replace(case, launches=1), chip, observer=recorder).findings)
     assert not findings, f"a kernel must be right before it is timed:\n{findings[0]}"
     return recorder.graphs()[0]
 

@@ -1,6 +1,6 @@
 """Runs one case: sets up GM, launches the kernel, and judges what comes back."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -12,6 +12,7 @@ from ascendc_skills.checking.compare import compare, stored_dtype
 from ascendc_skills.cpp.harness import TensorList
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu import Array, Chip, Device, Finding, GmAddr, align_up, find_chip
+from ascendc_skills.npu.core import Observer
 from ascendc_skills.npu.instruction import Step
 from ascendc_skills.npu.launch import Launch, Options, Placed
 
@@ -67,6 +68,7 @@ def run(
     trace: bool = False,
     omit: Mapping[int, Collection[int]] | None = None,
     backend: Backend = python_backend,
+    observer: Observer | None = None,
 ) -> Outcome:
     """Launch a case on one device as often as it asks, until the first error.
 
@@ -77,6 +79,7 @@ def run(
     outcome = Outcome()
     with backend(find_chip(chip)) as launcher:
         device = launcher.device
+        device.observer = observer
         args = {name: _place(device, name, value, case.padding) for name, value in case.args.items()}
         placed = dict(_flattened(args))
         outputs = {name: value for name, value in _flattened(case.args) if isinstance(value, Output)}
@@ -95,8 +98,12 @@ def run(
                     device.findings.append(finding)
             if device.findings.errors:
                 break
-        outcome.findings = sorted(device.findings, key=lambda finding: finding.severity != "error")
+        outcome.findings = errors_first(device.findings)
     return outcome
+
+
+def errors_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: finding.severity != "error")
 
 
 def is_tensor_list(value: Any) -> bool:

@@ -1,22 +1,19 @@
 """The verdict on a user's kernel: a whole program, or a kernel with a case file."""
 
-import resource
-import signal
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, redirect_stdout
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from types import FrameType
 from typing import Any
 
 from ascendc_skills.checking.case import Case
 from ascendc_skills.checking.compiled import Compiled
-from ascendc_skills.checking.observe import observed
-from ascendc_skills.checking.runner import Backend, python_backend, run
+from ascendc_skills.checking.containment import contained, stop_timer
+from ascendc_skills.checking.runner import Backend, errors_first, python_backend, run
 from ascendc_skills.checking.shapes import parse_shape
 from ascendc_skills.checking.source import load_check, load_module
 from ascendc_skills.checking.trials import Trial, trials
-from ascendc_skills.cpp.compiler import MOST_MEMORY, Program
+from ascendc_skills.cpp.compiler import Program
 from ascendc_skills.cpp.diagnose import explained, read_sources
 from ascendc_skills.cpp.session import session
 from ascendc_skills.errors import InputError
@@ -25,7 +22,6 @@ from ascendc_skills.npu.core import Observer
 from ascendc_skills.npu.findings import Fault, Findings
 from ascendc_skills.npu.launch import Options
 from ascendc_skills.npu.limits import Limits
-from ascendc_skills.npu.sites import Location
 
 
 @dataclass
@@ -73,7 +69,7 @@ def verify_program(
             running.run_main(Options(auto_sync))
         except NotModelled as gap:
             verdict.gap = gap
-    verdict.findings, verdict.stdout = _errors_first(running.device.findings), limits.output
+    verdict.findings, verdict.stdout = errors_first(running.device.findings), limits.output
     verdict.launches, verdict.instructions, verdict.most_cores = (
         running.launches,
         running.instructions,
@@ -101,7 +97,7 @@ def verify_cases(
     verdict = Verdict([], auto_sync)
     try:
         with ExitStack() as stack:
-            stack.enter_context(_contained(limits))
+            stack.enter_context(contained(limits))
             check = load_check(case_file)
             if check.case is None:
                 raise InputError(f"{case_file}: the check has no case to run")
@@ -117,12 +113,12 @@ def verify_cases(
                 if kernels is not None:
                     case = replace(case, kernel=_python_kernel(path, kernels, case))
                 else:
-                    signal.setitimer(signal.ITIMER_REAL, 0)  # a program's session keeps the time itself
+                    stop_timer()  # a program's session keeps the time itself
                     if trial.chip not in builds:
                         own = [each.case for each in cases if each.chip is trial.chip]
                         builds[trial.chip] = stack.enter_context(closing(Compiled(path, trial.chip.arch, own, flags)))
                     backend = builds[trial.chip].backend(limits, case)
-                outcome = run(case, trial.chip, auto_sync=[auto_sync], backend=observed(backend, observer))
+                outcome = run(case, trial.chip, auto_sync=[auto_sync], backend=backend, observer=observer)
                 verdict.cases += 1
                 verdict.launches += len(outcome.launches)
                 verdict.instructions += sum(launch.instructions for launch in outcome.launches)
@@ -136,12 +132,8 @@ def verify_cases(
         verdict.gap = gap
     except Fault as fault:  # a limit, met outside a kernel
         findings.append(fault.finding)
-    verdict.findings, verdict.stdout = _errors_first(findings), limits.output
+    verdict.findings, verdict.stdout = errors_first(findings), limits.output
     return verdict
-
-
-def _errors_first(findings: Findings) -> list[Finding]:
-    return sorted(findings, key=lambda finding: finding.severity != "error")
 
 
 def _python_kernel(path: Path, names: dict[str, Any], case: Case) -> Callable[..., None]:
@@ -153,29 +145,3 @@ def _python_kernel(path: Path, names: dict[str, Any], case: Case) -> Callable[..
         raise InputError(f"{path} has no function {case.name}; it has {', '.join(own) or 'none'}")
     kernel: Callable[..., None] = own[case.name or next(iter(own))]
     return kernel
-
-
-@contextmanager
-def _contained(limits: Limits) -> Iterator[None]:
-    """Hold the user's Python, which runs in this process, to the limits on time, memory and output."""
-
-    def expire(_: int, frame: FrameType | None) -> None:
-        fault = limits.timeout()
-        while frame and str(frame.f_globals.get("__package__")).partition(".")[0] in ("ascendc_skills", "numpy"):
-            frame = frame.f_back
-        fault.finding.lines = (
-            [("at", Location(frame.f_code.co_filename, frame.f_lineno or frame.f_code.co_firstlineno))] if frame else []
-        )
-        raise fault
-
-    previous = signal.signal(signal.SIGALRM, expire)
-    memory = resource.getrlimit(resource.RLIMIT_DATA)
-    signal.setitimer(signal.ITIMER_REAL, limits.seconds, 1)
-    resource.setrlimit(resource.RLIMIT_DATA, (2 * MOST_MEMORY if memory[0] < 0 else memory[0], memory[1]))
-    try:
-        with redirect_stdout(limits):
-            yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
-        resource.setrlimit(resource.RLIMIT_DATA, memory)
