@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ascendc_skills.npu.clock import Clock
+from ascendc_skills.npu.clock import CACHE, Clock
 from ascendc_skills.npu.dtypes import Array
 from ascendc_skills.npu.pattern import Window
 from ascendc_skills.npu.sites import Site
@@ -31,7 +31,7 @@ READ, WRITE = "read", "write"
 class Access:
     """One instruction's turn on a pipe."""
 
-    __slots__ = ("clock", "name", "number", "site", "unit")
+    __slots__ = ("clock", "name", "number", "site", "unit", "uses")
 
     def __init__(self, unit: Unit, number: int, clock: Clock, site: Site, name: str) -> None:
         self.unit = unit
@@ -39,6 +39,16 @@ class Access:
         self.clock = clock
         self.site = site
         self.name = name
+        self.uses: Sequence[tuple[Span, Use]] = ()  # once it is recorded
+
+    def surely_conflicts(self, span: Span, use: Use) -> bool:
+        """False where only the map of bytes can tell."""
+        for own, own_use in self.uses:
+            if own.memory is span.memory and (use is not READ or own_use is not READ):
+                for a, b in (own, span), (span, own):
+                    if a.pattern.dense and b.pattern.starts is None and a.lo <= b.lo < min(a.hi, b.hi):
+                        return True
+        return False
 
     def follows(self, earlier: Access) -> bool:
         """Whether `earlier` is sure to be complete when this access starts."""
@@ -155,7 +165,7 @@ def _distinct(cells: Array) -> Sequence[int]:
 def record(uses: Sequence[tuple[Span, Use]], access: Access) -> None:
     """Enter an access in the history of every memory it touches, and tell its core of any clash."""
     unit = access.unit
-    core, done = unit.core, access.clock[0]
+    core, done, access.uses = unit.core, access.clock[0], uses
     judged: Sequence[Access] = ()  # an instruction that works in place clashes twice with one earlier access
     for span, use in uses:
         if span.lo < span.memory.history.top:
@@ -166,6 +176,10 @@ def record(uses: Sequence[tuple[Span, Use]], access: Access) -> None:
                     continue
                 if other is unit and span.lo >= zone.reach.get(unit, inf) and earlier is not zone.reads.get(unit):
                     continue  # the next piece of a buffer that is filled from its start
+                by_compiler = core.auto_sync and other.core is core and core.scalar in (unit, other)
+                if by_compiler and CACHE not in (unit.lane, other.lane) and earlier.surely_conflicts(span, use):
+                    core.auto_order(access, [Clash(earlier, use)])  # as for a GetValue between two instructions
+                    continue
                 clashes = [clash for clash in span.memory.history.clashes(span, use, access) if clash[0] not in judged]
                 if clashes:
                     judged = [*judged, *(clash.access for clash in clashes)]
