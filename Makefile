@@ -24,6 +24,7 @@ refresh: .venv/.runtime
 
 benchmark: .venv/.benchmark
 	$(BIN)/python benchmarks/compare.py
+	$(BIN)/python benchmarks/search_quality.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
