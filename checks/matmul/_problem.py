@@ -1,11 +1,12 @@
-"""What the checks of this folder share: operands, the plain numpy matmul, and the buffers of the main loop."""
+"""What the checks of this folder share: shapes, operands, the numpy matmul, and the main loop's part of a case."""
 
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ascendc_skills import npu as ac
-from ascendc_skills.checking import Placed, Shape, Workspace, layout
+from ascendc_skills.checking import Case, Mistake, Placed, Shape, Workspace, layout
 
 from ._matmul import SIDE, SLOTS, MatmulTiling
 
@@ -17,6 +18,13 @@ DEFAULTS: Shape = {"k": 40, "blocks": 2, "groups": "1", "bias": 0, "dtype": "flo
 
 def shape(**given: int | str) -> Shape:
     return {**given, **{name: value for name, value in DEFAULTS.items() if name not in given}}
+
+
+def mistake_in(
+    name: str, finding: str, edit: Mapping[str, str], *, file: str, chip: int = 3510, **only: Any
+) -> Mistake:
+    """A mistake on one chip, and on one shape if `only` gives it."""
+    return Mistake(name, finding, edit, file=file, chip=chip, shape=shape(**only) if only else None)
 
 
 class Problem:
@@ -69,6 +77,24 @@ class Problem:
             *layout("L0C", sum=4 * t.base_m * width),
             *layout("BIAS", bias=(SLOTS, bias)),
         ]
+
+    def case(
+        self,
+        kernel: Callable[..., None],
+        args: Mapping[str, Any],
+        ub: Sequence[Placed] = (),
+        template: Sequence[Any] = (),
+        **others: Any,
+    ) -> Case:
+        """`args` follow the operands, `ub` the cube's buffers, and `template` the dtype."""
+        return Case(
+            kernel=kernel,
+            template=[self.dtype, *template],
+            blocks=self.blocks,
+            args={**self.args, **args},
+            buffers=[*self.cube_buffers(), *ub],
+            **others,
+        )
 
 
 def _fit(size: int) -> int:

@@ -1,11 +1,12 @@
 """c = a @ b + bias, with every tile passing from the cube core to its vector cores."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ascendc_skills import npu as ac
-from ascendc_skills.checking import Case, Check, Mistake, Output, layout
+from ascendc_skills.checking import Case, Check, Output, layout
 from ascendc_skills.checking.gain import record
 from ascendc_skills.npu import GmAddr, float32
 from ascendc_skills.npu.cost import svg
@@ -14,7 +15,7 @@ from ascendc_skills.npu.cost.timeline import Timeline
 from ._epilogues import Unchanged, store_tiles
 from ._handshake import FREE, READY, Receiver, send_tiles
 from ._matmul import MatmulTiling, Operands
-from ._problem import Problem, shape
+from ._problem import Problem, mistake_in, shape
 
 
 @ac.mix(1, 2)
@@ -39,13 +40,8 @@ def handshake(
 
 def case(chip: ac.Chip, rng: np.random.Generator, **shape: Any) -> Case:
     p = Problem(rng, whole=True, **shape)
-    return Case(
-        kernel=handshake,
-        template=[p.dtype],
-        blocks=p.blocks,
-        args={**p.args, "c": Output(p.product(), float32, rtol=0), "staging": p.staging(chip), "tiling": p.tiling},
-        buffers=p.cube_buffers() + layout(tile=4 * p.half_tile),
-    )
+    args = {"c": Output(p.product(), float32, rtol=0), "staging": p.staging(chip), "tiling": p.tiling}
+    return p.case(handshake, args, layout(tile=4 * p.half_tile))
 
 
 def timeline() -> str:
@@ -55,10 +51,7 @@ def timeline() -> str:
     return svg.draw({"3510": Timeline(graph)}, names)
 
 
-def mistake(name: str, finding: str, edit: dict[str, str], chip: int = 3510, **only: Any) -> Mistake:
-    return Mistake(name, finding, edit, file="_handshake.py", chip=chip, shape=shape(**only) if only else None)
-
-
+mistake = partial(mistake_in, file="_handshake.py")
 PRIME = "        ac.cross_core_set_flag(mode, last_reader, FREE)  # prime\n"
 RELEASE = "ac.cross_core_set_flag(mode, last_reader, FREE)  # release"
 WAIT_FREE = "        ac.cross_core_wait_flag(mode, Pipe.FIX, FREE + 16 * peer)\n"
@@ -108,8 +101,8 @@ check = Check(
             n=18 * 32,
             blocks=1,
         ),
-        mistake("mode-4-on-2201", "unsupported-on-chip", {"2201: (2, 1,": "2201: (4, 2,"}, 2201),
-        mistake("staging-shared", "cross-core-race", {"block * parts + part": "part"}, 2201),
-        mistake("tile-refilled-early", "overwrite-before-read", {"order(HardEvent.MTE3_MTE2)": "pass"}, 2201),
+        mistake("mode-4-on-2201", "unsupported-on-chip", {"2201: (2, 1,": "2201: (4, 2,"}, chip=2201),
+        mistake("staging-shared", "cross-core-race", {"block * parts + part": "part"}, chip=2201),
+        mistake("tile-refilled-early", "overwrite-before-read", {"order(HardEvent.MTE3_MTE2)": "pass"}, chip=2201),
     ],
 )

@@ -35,8 +35,7 @@ def matmul(
 
 def case(chip: ac.Chip, rng: np.random.Generator, **shape: Any) -> Case:
     p = Problem(rng, **shape)
-    args = {**p.args, "c": Output(p.product(), p.dtype), "tiling": p.tiling}
-    return Case(kernel=matmul, template=[p.dtype], blocks=p.blocks, args=args, buffers=p.cube_buffers())
+    return p.case(matmul, {"c": Output(p.product(), p.dtype), "tiling": p.tiling})
 
 
 def largest_tiles() -> str:

@@ -42,13 +42,8 @@ def case(chip: ac.Chip, rng: np.random.Generator, **shape: Any) -> Case:
     p = Problem(rng, whole=True, **shape)
     more = ElementwiseOperands(rng, p)
     y = Output(more.apply(p.product()), p.dtype, rtol=0)
-    return Case(
-        kernel=matmul_elementwise,
-        template=[p.dtype],
-        blocks=p.blocks,
-        args={**p.args, **more.args, "y": y, "staging": p.staging(chip), "tiling": p.tiling},
-        buffers=p.cube_buffers() + layout(tile=4 * p.half_tile, **more.buffers, out=2 * p.half_tile),
-    )
+    ub = layout(tile=4 * p.half_tile, **more.buffers, out=2 * p.half_tile)
+    return p.case(matmul_elementwise, {**more.args, "y": y, "staging": p.staging(chip), "tiling": p.tiling}, ub)
 
 
 check = Check(

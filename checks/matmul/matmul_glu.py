@@ -51,13 +51,8 @@ def case(chip: ac.Chip, rng: np.random.Generator, activation: str, **shape: Any)
     p = Problem(rng, parts=2, **shape)
     x, gate = np.split(p.product(), 2, axis=1)
     y = Output(FORMULAS[activation](x) * gate, p.dtype)
-    return Case(
-        kernel=matmul_glu,
-        template=[p.dtype, Activation[activation]],
-        blocks=p.blocks,
-        args={**p.args, "y": y, "staging": p.staging(chip), "tiling": p.tiling},
-        buffers=p.cube_buffers() + layout(tile=(2, 4 * p.half_tile), work=4 * p.half_tile, out=2 * p.half_tile),
-    )
+    ub = layout(tile=(2, 4 * p.half_tile), work=4 * p.half_tile, out=2 * p.half_tile)
+    return p.case(matmul_glu, {"y": y, "staging": p.staging(chip), "tiling": p.tiling}, ub, [Activation[activation]])
 
 
 check = Check(

@@ -146,21 +146,21 @@ def case(
         assert np.count_nonzero(got != y) <= 1 + y.size // 1000, "too many elements are off by one"
 
     outputs = {"y": Output(y, atol=gated, also=nearly_all_equal), "y_scale": Output(scale, rtol=1e-5 * gated)}
-    return Case(
-        kernel=matmul_quant,
-        template=[p.dtype, Between[between]],
-        blocks=p.blocks,
-        args={**p.args, **more, **outputs, "values": Workspace(4 * m * n), "staging": p.staging(chip), "t": tiling},
-        buffers=p.cube_buffers()
-        + layout(tile=(p.parts, 4 * p.half_tile), **buffers)
-        + layout(x=4 * chunk, work=4 * chunk, largest=4, halves=2 * chunk, bytes=chunk),
-    )
+    args = {**more, **outputs, "values": Workspace(4 * m * n), "staging": p.staging(chip), "t": tiling}
+    ub = layout(tile=(p.parts, 4 * p.half_tile), **buffers)
+    ub += layout(x=4 * chunk, work=4 * chunk, largest=4, halves=2 * chunk, bytes=chunk)
+    return p.case(matmul_quant, args, ub, [Between[between]])
 
 
 def worked_row() -> str:
     tiling = QuantTiling(MatmulTiling(*[1] * 7), 32, np.float32(127), np.float32(-127), np.float32(1e-3), False)
     (y,), (scale,) = quantise(np.array([[1.0, -4.0]]), tiling)
-    longest = [f"{plan_chunk(1 << 20, chip.ub_budget)} on {chip}" for chip in ac.CHIPS.values()]
+    assert y.tolist() == [32, -127] and np.isclose(scale, 4 / 127)
+    longest = []
+    for chip in ac.CHIPS.values():
+        chunk = plan_chunk(1 << 20, chip.ub_budget)
+        assert 11 * chunk + 32 <= chip.ub_budget < 11 * (chunk + 32) + 32
+        longest.append(f"{chunk} on {chip}")
     return f"[1, -4] becomes {y.tolist()} with scale {scale:.6f}\nthe longest row for one pass: {', '.join(longest)}"
 
 

@@ -93,17 +93,11 @@ def case(chip: ac.Chip, rng: np.random.Generator, kind: str, ub_bytes: int = 100
     t, batch = p.tiling, ub_bytes // (4 * p.blocks) // BLOCK * BLOCK
     y = Output(reference(p.product()), float32, rtol=0)
     workspaces = {"partial_result": Workspace(4 * p.blocks * t.m), "staging": p.staging(chip)}
-    return Case(
-        kernel=matmul_reduce,
-        template=[p.dtype, ReduceType[kind]],
-        blocks=p.blocks,
-        args={**p.args, "y": y, **workspaces, "tiling": ReduceTiling(t, batch, identity)},
-        buffers=p.cube_buffers()
-        + layout(filler=4 * FILL_CHUNK)
-        + layout(tile=4 * p.half_tile, total=2 * t.base_m, scratch=2 * t.base_m)
-        + layout(every=4 * p.blocks * batch),
-        launches=3,
-    )
+    args = {"y": y, **workspaces, "tiling": ReduceTiling(t, batch, identity)}
+    ub = layout(filler=4 * FILL_CHUNK)
+    ub += layout(tile=4 * p.half_tile, total=2 * t.base_m, scratch=2 * t.base_m)
+    ub += layout(every=4 * p.blocks * batch)
+    return p.case(matmul_reduce, args, ub, [ReduceType[kind]], launches=3)
 
 
 check = Check(

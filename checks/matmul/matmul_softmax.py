@@ -1,16 +1,17 @@
 """y = softmax(a @ b + bias) over whole rows, in two phases."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ascendc_skills import npu as ac
-from ascendc_skills.checking import Case, Check, Host, Mistake, Output, Placed, Workspace, layout
+from ascendc_skills.checking import Case, Check, Host, Output, Placed, Workspace, layout
 from ascendc_skills.checking.compare import compare
 from ascendc_skills.checking.layout_picture import Sizes, draw_layouts
 
 from ._matmul import SLOTS, MatmulTiling
-from ._problem import Problem, shape
+from ._problem import Problem, mistake_in, shape
 from ._rows import BLOCK, FILL_CHUNK
 from ._softmax import SoftmaxTiling, matmul_softmax
 
@@ -83,12 +84,10 @@ def case(chip: ac.Chip, rng: np.random.Generator, mask: str = "none", ub_bytes: 
     tiling = plan(p.tiling, target)
     args = {**p.args, "y": softmax_of(p.product()), "workspace": Workspace(tiling.workspace_bytes)}
     pointers = [None if value is None else name for name, value in args.items()]
-    return Case(
-        kernel=matmul_softmax,
-        template=[p.dtype],
-        blocks=p.blocks,
-        args={**args, "tiling": tiling},
-        buffers=p.cube_buffers() + [each for phase in ub_layouts(tiling, p.blocks) for each in phase],
+    return p.case(
+        matmul_softmax,
+        {**args, "tiling": tiling},
+        [each for phase in ub_layouts(tiling, p.blocks) for each in phase],
         launches=1 if p.a.size > 1 << 20 else 3,
         host=Host("launch_matmul_softmax", [*pointers, tiling.workspace_bytes, *p.tiling[:4], target, None]),
     )
@@ -128,10 +127,7 @@ def zeros_must_fail() -> str:
     return f"501 equal logits, and an output of zeros: the absolute error is {error:.6f}, under 2e-3\n{finding}"
 
 
-def mistake(name: str, finding: str, edit: dict[str, str], file: str = "_softmax.py", **only: Any) -> Mistake:
-    return Mistake(name, finding, edit, file=file, chip=3510, shape=shape(**only) if only else None)
-
-
+mistake = partial(mistake_in, file="_softmax.py")
 FILL = "        start_statistics(ws, tiling.matmul)\n"
 EXP = "        ac.exp(tile, tile, part.rows * t.base_n)\n"
 WALK = "    across, index, end ="
@@ -169,7 +165,7 @@ check = Check(
             "batch-without-padding",
             "memory-exhausted",
             {"2 + 2 * BLOCK + SLOTS * (BLOCK + t.base_n)": "1 + SLOTS * t.base_n"},
-            "",
+            file="",
             m=2,
             n=256,
             blocks=1,
@@ -180,7 +176,7 @@ check = Check(
             "tiles-halved",
             "cross-core-race",
             {WALK: f"    t = t._replace(base_n=t.base_n // 2)\n{WALK}"},
-            "_matmul.py",
+            file="_matmul.py",
             m=2,
             n=32,
         ),

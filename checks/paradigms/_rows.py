@@ -1,11 +1,8 @@
-"""The counterpart of common/rows.h, and the shapes that the kernels on it share."""
+"""The counterpart of common/rows.h."""
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ascendc_skills import npu as ac
-from ascendc_skills.checking import Placed, Shape, layout, sweep
 from ascendc_skills.npu import Pipe
 
 from ._float_tiles import LANES, PER_BLOCK, SLOTS, FloatTiles, new_floats, rows_that_fit, tile_of
@@ -93,53 +90,3 @@ class Rows:
     def keep(self, statistic: ac.LocalTensor) -> None:
         ac.pipe_barrier(Pipe.V)
         ac.brcb(statistic, self.total, ac.ceil_div(self.size.rows, 8), ac.BrcbRepeatParams(1, 8))
-
-
-def buffers(tiling: RowTiling, item: int, statistics: int, vectors: int) -> list[Placed]:
-    tile = tiling.tile
-    return layout(
-        slots=(2 * SLOTS, tile * item),
-        tiles=(2, tile * 4),
-        totals=(2, MOST_ROWS * 4),
-        statistics=(statistics, SPREAD * 4),
-        vectors=(vectors, tile * 4),
-    )
-
-
-def worked_tiling(vectors: int) -> str:
-    """How rows of 5121 elements, and others, are tiled."""
-    lines = []
-    for chip in ac.CHIPS.values():
-        for dtype in (ac.half, ac.float32):
-            short, hidden, long = (
-                plan_rows(dtype.itemsize, 4096, cols, chip.vector_cores, chip.ub_budget, vectors)[1]
-                for cols in (128, 5121, 50257)
-            )
-            assert hidden.cols <= hidden.tile <= 255 * LANES
-            lines.append(
-                f"{chip} {dtype.name}: tile {hidden.tile}; it holds {short.tile_rows} rows of 128 or "
-                f"{hidden.tile_rows} of 5121, and a row of 50257 takes {ac.ceil_div(long.cols, long.tile)} pieces"
-            )
-    return "\n".join(lines)
-
-
-def matrix(rng: np.random.Generator, rows: int, cols: int) -> ac.Array:
-    """Rows that differ in mean and spread, so that one row's statistic is wrong for the next."""
-    return rng.standard_normal((rows, cols)) * rng.uniform(0.5, 2, (rows, 1)) + rng.uniform(-2, 2, (rows, 1))
-
-
-# This budget gives tiles of 128 or 192 floats. A budget of 0 stands for the chip's own.
-SMALL = STATISTIC_BYTES + 128 * 36
-SHAPES: list[Shape] = [
-    *sweep(rows=[0, 1], cols=[0, 1], dtype=["float32"], ub_bytes=[SMALL])[1:],
-    *sweep(rows=[5], cols=[9, 65, 128], dtype=["float32"], ub_bytes=[SMALL]),
-    *sweep(rows=[2], cols=[129, 385], dtype=["float32"], ub_bytes=[SMALL], cores=[1]),
-    *sweep(rows=[261], cols=[7], dtype=["float16"], ub_bytes=[0]),
-    *sweep(rows=[3], cols=[130, 2040, 5121], dtype=["float16"], ub_bytes=[0]),
-    *sweep(rows=[2], cols=[5121], dtype=["float32", "bfloat16"], ub_bytes=[0], cores=[1]),
-]
-FULL: list[Shape] = [
-    *sweep(rows=[97], cols=[5121], dtype=["bfloat16"], ub_bytes=[0], cores=[48]),
-    *sweep(rows=[300], cols=[63], dtype=["float32"], ub_bytes=[0]),
-    *sweep(rows=[3], cols=[2032, 50257], dtype=["float16", "float32"], ub_bytes=[0]),
-]

@@ -3,11 +3,11 @@
 import numpy as np
 
 from ascendc_skills import npu as ac
-from ascendc_skills.checking import Case, Check, Host, Mistake, Output
+from ascendc_skills.checking import Case, Check, Mistake, Output
 
-from . import _rows
 from ._float_tiles import new_floats
-from ._rows import SPREAD, Rows, RowTiling, plan_rows
+from ._row_cases import FULL, SHAPES, matrix, rows_case, tiling_table
+from ._rows import SPREAD, Rows, RowTiling
 
 EPSILON = 1e-5
 
@@ -55,25 +55,18 @@ def case(
     chip: ac.Chip, rng: np.random.Generator, rows: int, cols: int, dtype: str, ub_bytes: int, cores: int = 2
 ) -> Case:
     element, ub_bytes = np.dtype(dtype), ub_bytes or chip.ub_budget
-    x = _rows.matrix(rng, rows, cols).astype(element)
+    x = matrix(rng, rows, cols).astype(element)
     gamma, beta = rng.uniform(0.5, 2, (2, cols)).astype(element)
     wide = x.astype(np.float64)
     centred = wide - wide.sum(1, keepdims=True) / max(cols, 1)
     variance = (centred * centred).sum(1, keepdims=True) / max(cols, 1)
     y = centred / np.sqrt(variance + EPSILON) * gamma.astype(np.float64) + beta.astype(np.float64)
-    blocks, tiling = plan_rows(element.itemsize, rows, cols, cores, ub_bytes, 2)
-    return Case(
-        kernel=layer_norm,
-        template=[element],
-        blocks=blocks,
-        args={"x": x, "gamma": gamma, "beta": beta, "y": Output(y, element), "tiling": tiling, "epsilon": EPSILON},
-        buffers=_rows.buffers(tiling, element.itemsize, statistics=2, vectors=2),
-        host=Host("launch_layer_norm", ["x", "gamma", "beta", "y", rows, cols, EPSILON, cores, ub_bytes, None]),
-    )
+    vectors = {"gamma": gamma, "beta": beta}
+    return rows_case(layer_norm, x, vectors, Output(y, element), cores, ub_bytes, statistics=2, epsilon=EPSILON)
 
 
 def worked_tiling() -> str:
-    return _rows.worked_tiling(2)
+    return tiling_table(vectors=2)
 
 
 def cancellation() -> str:
@@ -90,8 +83,8 @@ def cancellation() -> str:
 
 check = Check(
     case,
-    _rows.SHAPES,
-    full=_rows.FULL,
+    SHAPES,
+    full=FULL,
     claims=[worked_tiling, cancellation],
     mistakes=[
         Mistake(

@@ -3,11 +3,11 @@
 import numpy as np
 
 from ascendc_skills import npu as ac
-from ascendc_skills.checking import Case, Check, Host, Mistake, Output
+from ascendc_skills.checking import Case, Check, Mistake, Output
 
-from . import _rows
 from ._float_tiles import new_floats
-from ._rows import SPREAD, Rows, RowTiling, plan_rows
+from ._row_cases import FULL, SHAPES, matrix, rows_case, tiling_table
+from ._rows import SPREAD, Rows, RowTiling
 
 EPSILON = 1e-6
 
@@ -40,30 +40,22 @@ def case(
     chip: ac.Chip, rng: np.random.Generator, rows: int, cols: int, dtype: str, ub_bytes: int, cores: int = 2
 ) -> Case:
     element, ub_bytes = np.dtype(dtype), ub_bytes or chip.ub_budget
-    x = (300 * _rows.matrix(rng, rows, cols)).astype(element)  # squares that overflow half
+    x = (300 * matrix(rng, rows, cols)).astype(element)  # squares that overflow half
     x[2:3] = 0
     gamma = rng.uniform(0.5, 2, cols).astype(element)
     wide = x.astype(np.float64)
     y = wide / np.sqrt((wide * wide).sum(1, keepdims=True) / max(cols, 1) + EPSILON) * gamma.astype(np.float64)
-    blocks, tiling = plan_rows(element.itemsize, rows, cols, cores, ub_bytes, 1)
-    return Case(
-        kernel=rms_norm,
-        template=[element],
-        blocks=blocks,
-        args={"x": x, "gamma": gamma, "y": Output(y, element), "tiling": tiling, "epsilon": EPSILON},
-        buffers=_rows.buffers(tiling, element.itemsize, statistics=1, vectors=1),
-        host=Host("launch_rms_norm", ["x", "gamma", "y", rows, cols, EPSILON, cores, ub_bytes, None]),
-    )
+    return rows_case(rms_norm, x, {"gamma": gamma}, Output(y, element), cores, ub_bytes, statistics=1, epsilon=EPSILON)
 
 
 def worked_tiling() -> str:
-    return _rows.worked_tiling(1)
+    return tiling_table(vectors=1)
 
 
 check = Check(
     case,
-    _rows.SHAPES,
-    full=_rows.FULL,
+    SHAPES,
+    full=FULL,
     claims=[worked_tiling],
     mistakes=[
         Mistake("padded-length", "wrong-result", {"1 / cols if": "1 / ac.align_up(cols, 8) if"}, file="_rows.py"),

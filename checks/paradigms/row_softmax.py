@@ -3,11 +3,11 @@
 import numpy as np
 
 from ascendc_skills import npu as ac
-from ascendc_skills.checking import Case, Check, Host, Mistake, Output
+from ascendc_skills.checking import Case, Check, Mistake, Output
 
-from . import _rows
 from ._float_tiles import new_floats
-from ._rows import SPREAD, Rows, RowTiling, plan_rows
+from ._row_cases import FULL, SHAPES, matrix, rows_case, tiling_table
+from ._rows import SPREAD, Rows, RowTiling
 
 
 def row_softmax(dtype: ac.DType, x: ac.GmAddr, y: ac.GmAddr, tiling: RowTiling) -> None:
@@ -44,7 +44,7 @@ def case(
     chip: ac.Chip, rng: np.random.Generator, rows: int, cols: int, dtype: str, ub_bytes: int, cores: int = 2
 ) -> Case:
     element, ub_bytes = np.dtype(dtype), ub_bytes or chip.ub_budget
-    x = (_rows.matrix(rng, rows, cols) + rng.choice([-120, 120], (rows, 1))).astype(element)  # past the range of exp
+    x = (matrix(rng, rows, cols) + rng.choice([-120, 120], (rows, 1))).astype(element)  # past the range of exp
     x[1:2, : cols * 2 // 3] = -np.inf  # masked, by whole pieces if the row is long
     x[4:5] = -np.inf
     wide = x.astype(np.float64)
@@ -56,26 +56,19 @@ def case(
         sums = got.astype(np.float64).sum(1)[np.isfinite(wide).any(1)]
         np.testing.assert_allclose(sums, 1, rtol=1e-5 if element == ac.float32 else 8e-3)
 
-    blocks, tiling = plan_rows(element.itemsize, rows, cols, cores, ub_bytes, 0)
     spacing = 2.0**-24 if element == ac.half else 0  # of half's subnormals
-    return Case(
-        kernel=row_softmax,
-        template=[element],
-        blocks=blocks,
-        args={"x": x, "y": Output(y, element, atol=spacing, also=sums_to_one), "tiling": tiling},
-        buffers=_rows.buffers(tiling, element.itemsize, statistics=2, vectors=0),
-        host=Host("launch_row_softmax", ["x", "y", rows, cols, cores, ub_bytes, None]),
-    )
+    output = Output(y, element, atol=spacing, also=sums_to_one)
+    return rows_case(row_softmax, x, {}, output, cores, ub_bytes, statistics=2)
 
 
 def worked_tiling() -> str:
-    return _rows.worked_tiling(0)
+    return tiling_table(vectors=0)
 
 
 check = Check(
     case,
-    _rows.SHAPES,
-    full=_rows.FULL,
+    SHAPES,
+    full=FULL,
     claims=[worked_tiling],
     mistakes=[
         Mistake("maximum-not-subtracted", "wrong-result", {"rows.keep(peak)": "ac.duplicate(peak, 0, SPREAD)"}),

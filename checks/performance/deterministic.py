@@ -7,6 +7,7 @@ import numpy as np
 
 from ascendc_skills import npu as ac
 from ascendc_skills.checking import Case, Check, InOut, Mistake, Output, sweep
+from ascendc_skills.plan.split import split
 
 from ._row_sums import RowSums, row_buffers
 
@@ -57,8 +58,8 @@ def segment_sum_atomic(x: ac.GmAddr, index: ac.GmAddr, y: ac.GmAddr, tiling: Seg
 
 def plan(rows: int, cols: int, outputs: int, cores: int) -> tuple[int, SegmentTiling]:
     """The number of cores to launch, and their tiling."""
-    share = ac.ceil_div(max(rows, 1), cores)
-    return ac.ceil_div(max(rows, 1), share), SegmentTiling(rows, cols, outputs, share)
+    parts = split(max(rows, 1), cores, 1)
+    return parts.cores, SegmentTiling(rows, cols, outputs, parts.normal.size)
 
 
 def case(

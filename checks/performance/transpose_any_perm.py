@@ -7,16 +7,7 @@ from ascendc_skills.plan.transpose import Strategy
 from ascendc_skills.plan.transpose.structs import AnyPermTilingData
 
 from ._gather_table import build_table, vector_barrier, word, words
-from ._tiles import (
-    Grid,
-    copy_rows,
-    decode,
-    dot,
-    per_block,
-    permuted,
-    share,
-    strides,
-)
+from ._tiles import Grid, copy_rows, decode, dot, per_block, permuted, share, strides
 from ._transposes import cases, same_layout, tensor
 
 

@@ -9,16 +9,7 @@ from ascendc_skills.plan.transpose.job import NDDMA_LOOPS
 from ascendc_skills.plan.transpose.structs import TransposeOpTilingData
 
 from ._nddma import load_permuted
-from ._tiles import (
-    Grid,
-    decode,
-    dot,
-    exactly,
-    pass_queue,
-    permuted,
-    share,
-    unpermuted,
-)
+from ._tiles import Grid, decode, dot, exactly, pass_queue, permuted, share, unpermuted
 from ._transposes import cases, planned, tensor
 
 

@@ -9,10 +9,7 @@ from ascendc_skills.plan.transpose.job import NDDMA_LOOPS
 from ascendc_skills.plan.transpose.structs import TransposeOpTilingData
 
 from ._nddma import CutTiles
-from ._tiles import (
-    decode,
-    share,
-)
+from ._tiles import decode, share
 from ._transposes import cases, planned, tensor
 
 

@@ -9,17 +9,7 @@ from ascendc_skills.plan.transpose import Strategy
 from ascendc_skills.plan.transpose.structs import GatherTransposeTilingData
 
 from ._gather_table import build_table, word, words
-from ._tiles import (
-    NO_PADDING,
-    Axes,
-    copy_rows,
-    decode,
-    dot,
-    exactly,
-    per_block,
-    permuted,
-    strides,
-)
+from ._tiles import NO_PADDING, Axes, copy_rows, decode, dot, exactly, per_block, permuted, strides
 from ._transposes import cases, same_layout, tensor
 
 

@@ -10,18 +10,7 @@ from ascendc_skills.checking.gain import gain_claims
 from ascendc_skills.plan.transpose import Strategy
 from ascendc_skills.plan.transpose.structs import TransposeOpTilingData
 
-from ._tiles import (
-    NO_PADDING,
-    Grid,
-    copy_rows,
-    decode,
-    dot,
-    exactly,
-    pass_queue,
-    per_block,
-    share,
-    strides,
-)
+from ._tiles import NO_PADDING, Grid, copy_rows, decode, dot, exactly, pass_queue, per_block, share, strides
 from ._transposes import cases, tensor
 
 

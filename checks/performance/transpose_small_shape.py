@@ -9,14 +9,7 @@ from ascendc_skills.plan.transpose.job import NDDMA_LOOPS
 from ascendc_skills.plan.transpose.structs import TransposeOpTilingData
 
 from ._nddma import load_permuted
-from ._tiles import (
-    decode,
-    dot,
-    exactly,
-    pass_queue,
-    permuted,
-    strides,
-)
+from ._tiles import decode, dot, exactly, pass_queue, permuted, strides
 from ._transposes import cases, tensor
 
 
