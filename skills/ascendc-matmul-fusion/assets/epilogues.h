@@ -9,8 +9,8 @@ template <typename Out, uint32_t PARTS, typename Epilogue>
 __aicore__ inline void StoreTiles(Receiver<PARTS>& receiver, Epilogue epilogue, GM_ADDR y, const MatmulTiling& t)
 {
     constexpr bool NARROW = sizeof(Out) < sizeof(float);
-    const LocalTensor<Out> out =
-        NARROW ? receiver.ub.template Alloc<Out>(t.baseM / 2 * t.baseN) : receiver.tile[0].template ReinterpretCast<Out>();
+    const LocalTensor<Out> out = NARROW ? receiver.ub.template Alloc<Out>(t.baseM / 2 * t.baseN)
+                                        : receiver.tile[0].template ReinterpretCast<Out>();
     for (Tile part; receiver.Next(part);) {
         epilogue.Load(part);
         Order<HardEvent::MTE2_V>();
@@ -59,9 +59,9 @@ public:
         const uint32_t count = part.rows * t_.baseN, step = t_.baseN / BLOCK;
         const BinaryRepeatParams sameForEachRow(1, 1, 1, step, step, 0);
         Cast(widened_, residual_, RoundMode::CAST_NONE, count);
-        Brcb(rowBlocks_, rowScale_, CeilOf(part.rows, BLOCK), BrcbRepeatParams(1, BLOCK));
+        Brcb(rowBlocks_, rowScale_, CeilDiv(part.rows, BLOCK), BrcbRepeatParams(1, BLOCK));
         for (uint32_t column = 0; column < part.columns; column += LANES) { // a repeat is one row
-            const uint64_t mask = Smaller(part.columns - column, LANES);
+            const uint64_t mask = Least(part.columns - column, LANES);
             Mul(tile[0][column], tile[0][column], columnScale_[column], mask, part.rows, sameForEachRow);
             Mul(widened_[column], widened_[column], rowBlocks_, mask, part.rows, WithRowBlocks(t_.baseN));
         }

@@ -100,9 +100,9 @@ public:
         CrossCoreSetFlag<MODE, LAST_READER>(FREE); // the first call primes
         while (walk_.Next(part)) {
             // region: split
-            const uint32_t upper = CeilOf(part.rows, 2), first = GetSubBlockIdx() * upper;
+            const uint32_t upper = CeilDiv(part.rows, 2), first = GetSubBlockIdx() * upper;
             part.row += first;
-            part.rows = Smaller(part.rows - first, upper);
+            part.rows = Least(part.rows - first, upper);
             CrossCoreWaitFlag<MODE, FIRST_READER>(READY);
             if (part.rows == 0) { // answer all the same, and on the pipe that waited
                 CrossCoreSetFlag<MODE, FIRST_READER>(FREE);

@@ -23,9 +23,9 @@ struct Operands {
 constexpr uint32_t SIDE = 16; // a fractal of 16-bit elements is 16 by 16
 constexpr uint32_t SLOTS = 2;
 
-__aicore__ inline uint32_t Smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
-__aicore__ inline uint32_t CeilOf(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
-__aicore__ inline uint32_t RoundUp(uint32_t a, uint32_t b) { return CeilOf(a, b) * b; }
+__aicore__ inline uint32_t Least(uint32_t a, uint32_t b) { return a < b ? a : b; }
+__aicore__ inline uint32_t CeilDiv(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
+__aicore__ inline uint32_t RoundUp(uint32_t a, uint32_t b) { return CeilDiv(a, b) * b; }
 
 template <typename T>
 __aicore__ inline GlobalTensor<T> InGm(GM_ADDR address)
@@ -58,7 +58,7 @@ public:
 
     __aicore__ inline bool Next(Tile& tile)
     {
-        const uint32_t across = CeilOf(t_.n, t_.baseN);
+        const uint32_t across = CeilDiv(t_.n, t_.baseN);
         while (index_ >= count_) { // on to the next group, which may be empty
             if (entered_ == t_.groups) {
                 return false;
@@ -66,11 +66,11 @@ public:
             index_ -= count_;
             begin_ = end_;
             end_ = groupEnds_ ? InGm<int64_t>(groupEnds_).GetValue(entered_) : begin_ + t_.m / t_.groups;
-            count_ = CeilOf(end_ - begin_, t_.baseM) * across;
+            count_ = CeilDiv(end_ - begin_, t_.baseM) * across;
             ++entered_;
         }
         const uint32_t row = begin_ + index_ / across * t_.baseM, column = index_ % across * t_.baseN;
-        tile = {entered_ - 1, row, column, Smaller(end_ - row, t_.baseM), Smaller(t_.n - column, t_.baseN)};
+        tile = {entered_ - 1, row, column, Least(end_ - row, t_.baseM), Least(t_.n - column, t_.baseN)};
         index_ += GetBlockNum();
         return true;
     }
@@ -119,7 +119,7 @@ public:
         const uint32_t m = RoundUp(tile.rows, SIDE), n = PARTS * RoundUp(tile.columns, SIDE);
         Order<HardEvent::FIX_M>(); // the tile before has left L0C
         for (uint32_t done = 0; done < t_.k; done += t_.baseK, slot_ ^= 1) {
-            const uint32_t k = Smaller(t_.k - done, t_.baseK);
+            const uint32_t k = Least(t_.k - done, t_.baseK);
             const bool biased = in_.bias && done == 0;
 
             WaitFlag<HardEvent::MTE1_MTE2>(slot_);
@@ -127,7 +127,7 @@ public:
             Order<HardEvent::MTE2_MTE1>(slot_);
 
             WaitFlag<HardEvent::M_MTE1>(slot_);
-            LoadToL0(m / SIDE, n / SIDE, CeilOf(k, SIDE));
+            LoadToL0(m / SIDE, n / SIDE, CeilDiv(k, SIDE));
             if (biased) {
                 DataCopy(biasL0_[slot_], biasL1_[slot_], n);
             }

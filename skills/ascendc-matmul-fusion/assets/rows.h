@@ -65,7 +65,7 @@ __aicore__ inline void FoldRows(const LocalTensor<float>& total, const LocalTens
                                 const Tile& part, const LocalTensor<float>& scratch)
 {
     for (uint32_t column = 0; column < part.columns; column += LANES) {
-        ReduceRepeat<kind>(scratch, tile[column], Smaller(part.columns - column, LANES), part.rows, 1, 1, pitch / BLOCK,
+        ReduceRepeat<kind>(scratch, tile[column], Least(part.columns - column, LANES), part.rows, 1, 1, pitch / BLOCK,
                            ReduceOrder::ORDER_ONLY_VALUE);
         Merge<kind>(total, scratch, part.rows);
     }
@@ -103,7 +103,7 @@ __aicore__ inline void FillWorkspace(const GlobalTensor<float>& gm, uint64_t cou
     Order<HardEvent::V_MTE3>();
     const Share share = Deal(count);
     for (uint64_t at = share.begin; at < share.end; at += FILL_CHUNK) {
-        StoreRun(gm[at], filler, Smaller(share.end - at, FILL_CHUNK));
+        StoreRun(gm[at], filler, Least(share.end - at, FILL_CHUNK));
     }
 }
 // endregion: fill

@@ -37,8 +37,8 @@ struct Merged {
     static_assert(INPUTS < 32, "one bit for each input, and one for the outputs");
 };
 
-inline uint64_t DivideUp(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
-inline uint64_t Smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
+inline uint64_t CeilDiv(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
+inline uint64_t Least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
 // region: merge
 // Drops axes of size 1, and merges neighbours that have the same owners. False if the shapes do not broadcast.
@@ -107,19 +107,19 @@ uint32_t CutTiles(const Merged<INPUTS>& merged, uint32_t item, uint32_t buffers,
     // Arithmetic is in float whatever the type, so a buffer holds bufferBytes / 4 elements.
     // Without NDDMA each row is padded to 32 B, and is one burst of a copy.
     const uint32_t tileAxes = platform.hasNddma ? 5 : 3;
-    uint64_t whole = platform.hasNddma ? tiling.shape[last] : DivideUp(tiling.shape[last], perBlock) * perBlock;
-    uint64_t room = DivideUp(outer * whole, platform.cores);
-    room = Smaller(room < LEAST_TILE ? LEAST_TILE : room, tiling.bufferBytes / sizeof(float));
-    room = (platform.hasNddma ? room : Smaller(room, MOST_BURSTS * perBlock)) / perBlock * perBlock;
+    uint64_t whole = platform.hasNddma ? tiling.shape[last] : CeilDiv(tiling.shape[last], perBlock) * perBlock;
+    uint64_t room = CeilDiv(outer * whole, platform.cores);
+    room = Least(room < LEAST_TILE ? LEAST_TILE : room, tiling.bufferBytes / sizeof(float));
+    room = (platform.hasNddma ? room : Least(room, MOST_BURSTS * perBlock)) / perBlock * perBlock;
     uint64_t inner = 1; // the product of the axes after the one that is cut; `whole` includes it
     while (tiling.axis > first && RANK - tiling.axis < tileAxes && whole <= room) {
         inner = whole;
         whole *= tiling.shape[--tiling.axis];
         outer /= tiling.shape[tiling.axis];
     }
-    tiling.factor = Smaller(tiling.shape[tiling.axis], room / inner);
-    tiling.tiles = outer * DivideUp(tiling.shape[tiling.axis], tiling.factor);
-    tiling.share = DivideUp(tiling.tiles, platform.cores);
-    return DivideUp(tiling.tiles, tiling.share);
+    tiling.factor = Least(tiling.shape[tiling.axis], room / inner);
+    tiling.tiles = outer * CeilDiv(tiling.shape[tiling.axis], tiling.factor);
+    tiling.share = CeilDiv(tiling.tiles, platform.cores);
+    return CeilDiv(tiling.tiles, tiling.share);
 }
 // endregion: cut

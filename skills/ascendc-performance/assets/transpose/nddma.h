@@ -31,7 +31,7 @@ struct CutTiles {
     __aicore__ inline CutTiles(TPipe& pipe, GM_ADDR x, GM_ADDR y, const TransposeOpTilingData& tiling)
         : grid({tiling.expandedInputShape, NDDMA_LOOPS}, {tiling.expandedPerm, NDDMA_LOOPS},
                {tiling.inUbMainSrcShape, NDDMA_LOOPS}),
-          xGm(Global<T>(x)), yGm(Global<T>(y))
+          xGm(InGm<T>(x)), yGm(InGm<T>(y))
     {
         inCut = tiling.inCutIndex + NDDMA_LOOPS - tiling.permSize;
         rowFrom = tiling.outCutIndex + NDDMA_LOOPS - tiling.permSize;

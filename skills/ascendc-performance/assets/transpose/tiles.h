@@ -6,14 +6,14 @@
 using namespace AscendC;
 
 __aicore__ inline int64_t Least(int64_t a, int64_t b) { return a < b ? a : b; }
-__aicore__ inline int64_t Pieces(int64_t length, int64_t factor) { return (length + factor - 1) / factor; }
-__aicore__ inline int64_t RoundUp(int64_t length, int64_t unit) { return Pieces(length, unit) * unit; }
+__aicore__ inline int64_t CeilDiv(int64_t length, int64_t factor) { return (length + factor - 1) / factor; }
+__aicore__ inline int64_t RoundUp(int64_t length, int64_t unit) { return CeilDiv(length, unit) * unit; }
 
 template <typename T>
 constexpr int64_t PER_BLOCK = 32 / sizeof(T);
 
 template <typename T>
-__aicore__ inline GlobalTensor<T> Global(GM_ADDR address)
+__aicore__ inline GlobalTensor<T> InGm(GM_ADDR address)
 {
     GlobalTensor<T> tensor;
     tensor.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address));
@@ -121,7 +121,7 @@ struct Grid {
           yStrides(Unpermuted(Strides(Permuted(shape, perm)), perm))
     {
         for (int i = 0; i < shape.rank; ++i) {
-            counts[i] = Pieces(shape[i], tile[i]);
+            counts[i] = CeilDiv(shape[i], tile[i]);
         }
     }
 
