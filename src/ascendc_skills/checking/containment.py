@@ -1,40 +1,149 @@
-"""Holds a user's Python, which runs in this process, to the limits on time, memory and output."""
+"""Runs a user's Python in a process of its own, and holds it to the limits on time, memory and output."""
 
+import codecs
+import faulthandler
+import os
+import pickle
+import re
 import resource
+import select
 import signal
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+import sys
+import sysconfig
+import tempfile
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from types import FrameType
+from typing import IO, NoReturn, TypeVar
 
 from ascendc_skills.cpp.compiler import MOST_MEMORY
+from ascendc_skills.errors import InputError
+from ascendc_skills.npu.findings import Fault
 from ascendc_skills.npu.limits import Limits
 from ascendc_skills.npu.sites import Location
 
+T = TypeVar("T")
+
+_GRACE = 1.5  # seconds for a process to stop by itself, before it is made to
+_FRAME = re.compile(r'  File "(.*)", line (\d+)')
+_NOT_USERS = ("<", str(Path(__file__).parents[1]), *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
+_stack_file: int | None = None  # in the child: where it writes its stack if it dies
+
+
+def run_apart(job: Callable[[], T], seconds: float) -> tuple[T | Fault, str]:
+    """The job's result, or the fault that ended its process; and all that it printed. The job reads no input."""
+    limits, (ours, theirs) = Limits(seconds), os.pipe()
+    with tempfile.TemporaryFile() as answer, tempfile.TemporaryFile() as stack, open(ours, "rb", 0) as output:
+        if not (pid := os.fork()):
+            _be_child(job, theirs, answer, stack)
+        os.close(theirs)
+        status = fault = None
+        try:
+            status = _watch(pid, output, limits)
+        except Fault as flood:
+            fault = flood
+        finally:
+            _end(pid, running=status is None)
+        answer.seek(0), stack.seek(0)
+        content, dump = answer.read(), stack.read().decode("unicode_escape", "replace")
+    if content and not fault:
+        if isinstance(result := pickle.loads(content), Exception):
+            raise result
+        return result, limits.output
+    fault = fault or (limits.timeout() if dump.startswith("Timeout") else _ended(status or 0))
+    fault.finding.lines = _users(Location(file, int(line)) for file, line in _FRAME.findall(dump))
+    return fault, limits.output
+
+
+def _be_child(job: Callable[[], object], output: int, answer: IO[bytes], stack: IO[bytes]) -> NoReturn:
+    global _stack_file
+    try:
+        os.setsid()
+        for descriptor, source in enumerate([os.open(os.devnull, os.O_RDONLY), output, output]):
+            os.dup2(source, descriptor)
+        sys.stdin = open(0, closefd=False)  # noqa: SIM115 (these last as long as the process)
+        sys.stdout = sys.stderr = printed = open(1, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        resource.setrlimit(resource.RLIMIT_DATA, (2 * MOST_MEMORY if soft < 0 else soft, hard))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        faulthandler.enable(_stack_file := stack.fileno(), all_threads=False)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        faulthandler.register(signal.SIGTERM, _stack_file, all_threads=False, chain=True)
+        try:
+            result = job()
+        except (InputError, OSError) as error:
+            result = error
+        except Exception:  # our own mistake; the exception itself may not pickle
+            result = RuntimeError(traceback.format_exc())
+        with suppress(OSError, ValueError):  # the job may have closed it
+            printed.flush()
+        answer.write(pickle.dumps(result))
+        answer.flush()
+    finally:
+        os._exit(1)
+
+
+def _watch(pid: int, output: IO[bytes], limits: Limits) -> int:
+    """Take what a process prints until it ends, and give its exit status."""
+    decode, poll = codecs.getincrementaldecoder("utf-8")("replace").decode, select.poll()
+    poll.register(output, select.POLLIN)
+    while True:
+        printed = output.read(1 << 16) if poll.poll(100) else None
+        if printed:
+            limits.write(decode(printed))
+        elif (ended := os.waitpid(pid, os.WNOHANG if printed is None else 0))[0]:  # its children may hold the pipe
+            return os.waitstatus_to_exitcode(ended[1])
+
+
+def _end(pid: int, running: bool) -> None:
+    """Let the child clean up, and then kill all that it started."""
+    deadline = time.monotonic() + _GRACE
+    try:
+        if running:
+            os.kill(pid, signal.SIGTERM)
+        while running and time.monotonic() < deadline:
+            time.sleep(0.005)
+            running = not os.waitpid(pid, os.WNOHANG)[0]
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(pid, signal.SIGKILL)
+        if running:
+            os.waitpid(pid, 0)
+
+
+def _ended(status: int) -> Fault:
+    if status == -signal.SIGKILL:
+        return Fault("resource-limit", "the process was killed, as happens when the machine runs out of memory")
+    how = f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"exit status {status}"
+    return Fault("crash", f"the Python kernel or its case ended the process ({how})")
+
+
+def _users(stack: Iterable[Location]) -> list[tuple[str, Location]]:
+    """The innermost place that is in neither this package nor a library."""
+    return [("at", place) for place in stack if not place.file.startswith(_NOT_USERS)][:1]
+
 
 @contextmanager
-def contained(limits: Limits) -> Iterator[None]:
+def on_the_clock(limits: Limits, own_clock: bool = False) -> Iterator[None]:
+    """Raise a timeout at the deadline. A compiled program has its `own_clock`, which gets the first say."""
 
     def expire(_: int, frame: FrameType | None) -> None:
-        fault = limits.timeout()
-        while frame and str(frame.f_globals.get("__package__")).partition(".")[0] in ("ascendc_skills", "numpy"):
-            frame = frame.f_back
-        fault.finding.lines = (
-            [("at", Location(frame.f_code.co_filename, frame.f_lineno or frame.f_code.co_firstlineno))] if frame else []
-        )
+        fault, stack = limits.timeout(), traceback.walk_stack(frame)
+        fault.finding.lines = _users(Location(each.f_code.co_filename, line or 0) for each, line in stack)
         raise fault
 
+    left = max(limits.deadline - time.monotonic(), 1e-3) + _GRACE * own_clock
     previous = signal.signal(signal.SIGALRM, expire)
-    memory = resource.getrlimit(resource.RLIMIT_DATA)
-    signal.setitimer(signal.ITIMER_REAL, limits.seconds, 1)
-    resource.setrlimit(resource.RLIMIT_DATA, (2 * MOST_MEMORY if memory[0] < 0 else memory[0], memory[1]))
+    if _stack_file is not None:  # for a call that never returns to Python, or code that swallows the fault
+        faulthandler.dump_traceback_later(left + _GRACE, exit=True, file=_stack_file)
     try:
-        with redirect_stdout(limits):
-            yield
+        signal.setitimer(signal.ITIMER_REAL, left, 1)
+        yield
     finally:
-        stop_timer()
+        signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
-        resource.setrlimit(resource.RLIMIT_DATA, memory)
-
-
-def stop_timer() -> None:
-    signal.setitimer(signal.ITIMER_REAL, 0)
+        if _stack_file is not None:
+            faulthandler.cancel_dump_traceback_later()

@@ -8,10 +8,10 @@ from typing import Any
 
 from ascendc_skills.checking.case import Case
 from ascendc_skills.checking.compiled import Compiled
-from ascendc_skills.checking.containment import contained, stop_timer
+from ascendc_skills.checking.containment import on_the_clock
 from ascendc_skills.checking.runner import Backend, errors_first, python_backend, run
 from ascendc_skills.checking.shapes import parse_shape
-from ascendc_skills.checking.source import load_check, load_module
+from ascendc_skills.checking.source import blaming, load_check, load_module
 from ascendc_skills.checking.trials import Trial, trials
 from ascendc_skills.cpp.compiler import Program
 from ascendc_skills.cpp.diagnose import explained, read_sources
@@ -96,16 +96,15 @@ def verify_cases(
     limits, findings = Limits(seconds), Findings()
     verdict = Verdict([], auto_sync)
     try:
-        with ExitStack() as stack:
-            stack.enter_context(contained(limits))
-            check = load_check(case_file)
-            if check.case is None:
-                raise InputError(f"{case_file}: the check has no case to run")
-            verdict.chips = [chip.arch] if chip else [find_chip(each).arch for each in check.chips]
-            cases = list(
-                trials(check.case, check.shapes if shape is None else [parse_shape(shape, check.shapes)], verdict.chips)
-            )
-            kernels = vars(load_module(path)) if path.suffix.lower() == ".py" else None
+        with blaming(case_file), ExitStack() as stack:
+            with on_the_clock(limits):
+                check = load_check(case_file)
+                if check.case is None:
+                    raise InputError(f"{case_file}: the check has no case to run")
+                verdict.chips = [chip.arch] if chip else [find_chip(each).arch for each in check.chips]
+                shapes = check.shapes if shape is None else [parse_shape(shape, check.shapes)]
+                cases = list(trials(check.case, shapes, verdict.chips))
+                kernels = vars(load_module(path)) if path.suffix.lower() == ".py" else None
             builds: dict[Chip, Compiled] = {}
             for trial in cases:
                 case = trial.case
@@ -113,12 +112,12 @@ def verify_cases(
                 if kernels is not None:
                     case = replace(case, kernel=_python_kernel(path, kernels, case))
                 else:
-                    stop_timer()  # a program's session keeps the time itself
                     if trial.chip not in builds:
                         own = [each.case for each in cases if each.chip is trial.chip]
                         builds[trial.chip] = stack.enter_context(closing(Compiled(path, trial.chip.arch, own, flags)))
                     backend = builds[trial.chip].backend(limits, case)
-                outcome = run(case, trial.chip, auto_sync=[auto_sync], backend=backend, observer=observer)
+                with on_the_clock(limits, own_clock=kernels is None):
+                    outcome = run(case, trial.chip, auto_sync=[auto_sync], backend=backend, observer=observer)
                 verdict.cases += 1
                 verdict.launches += len(outcome.launches)
                 verdict.instructions += sum(launch.instructions for launch in outcome.launches)

@@ -5,8 +5,10 @@ import importlib
 import io
 import json
 import os
+import signal
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr
 from pathlib import Path
 
 from ascendc_skills.cli.reply import Exit, Reply
@@ -29,9 +31,18 @@ COMMANDS = {
 }
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # slow to load
+
+        print(parser.prog, version(parser.prog))
+        parser.exit()
+
+
 def parse(argv: Sequence[str], root: Path = ROOT) -> argparse.Namespace:
     """Parse a command line. `args.run(args)` then carries it out on the knowledge base under `root`."""
     parser = argparse.ArgumentParser(prog="ascendc-skills", description="Ascend C recipes, checked on an emulated NPU.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
@@ -46,17 +57,59 @@ def parse(argv: Sequence[str], root: Path = ROOT) -> argparse.Namespace:
 def main(argv: Sequence[str] | None = None) -> int:
     # Tiles are small: BLAS threads would only add start-up time and fight with --jobs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    args = parse(sys.argv[1:] if argv is None else argv)
+    for name in signal.SIGTERM, signal.SIGHUP:  # clean up as after Ctrl-C, unless under nohup
+        if signal.getsignal(name) is signal.SIG_DFL:
+            signal.signal(name, signal.default_int_handler)
+    _fill_closed_streams()
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] == ["--json"] and words[1:]:
+        words[:2] = words[1], "--json"
     try:
-        reply = args.run(args)
-    except InputError as error:
-        print(f"ascendc-skills {args.command}: {error}", file=sys.stderr)
-        reply = Reply({"error": str(error)}, "", Exit.BAD_INPUT)
+        as_json, reply = _answer(words)
+        if output := json.dumps(reply.data, indent=2) if as_json else reply.text:
+            _print(output)
     except KeyboardInterrupt:
         return Exit.INTERRUPTED
-    if output := json.dumps(reply.data, indent=2) if args.json else reply.text:
-        _print(output)
+    except OSError as error:
+        print(f"ascendc-skills: cannot write the answer: {error.strerror}", file=sys.stderr)
+        return Exit.BAD_INPUT
     return int(reply.status)
+
+
+def _answer(argv: Sequence[str]) -> tuple[bool, Reply]:
+    """Whether JSON is wanted, and the reply. Every failure is a reply too, and is told on standard error."""
+    usage = io.StringIO()
+    try:
+        with redirect_stderr(usage):
+            args = parse(argv)
+    except SystemExit as stop:  # argparse, after a usage error or the help
+        print(usage.getvalue(), end="", file=sys.stderr)
+        if not stop.code:
+            raise
+        error = usage.getvalue().partition(": error: ")[2].strip()
+        return "--json" in argv, Reply({"error": error}, "", Exit.BAD_INPUT)
+    try:
+        return args.json, args.run(args)
+    except InputError as error:
+        status, message = Exit.BAD_INPUT, str(error)
+    except OSError as error:  # such as a name that is too long, a folder that may not be read, or a full disk
+        status, message = Exit.BAD_INPUT, ": ".join(map(str, filter(None, (error.filename, error.strerror or error))))
+    except MemoryError:
+        status, message = Exit.BAD_INPUT, "out of memory; try a smaller input"
+    except Exception:
+        import traceback
+
+        status, message = Exit.INTERNAL_ERROR, f"internal error; please report it\n{traceback.format_exc()}"
+    print(f"ascendc-skills {args.command}: {message}", file=sys.stderr)
+    return args.json, Reply({"error": message}, "", status)
+
+
+def _fill_closed_streams() -> None:
+    """A pipe that took the number of a closed standard stream would be replaced in a child process."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        pass
+    os.close(descriptor)
+    sys.stderr = sys.stderr or io.StringIO()  # or `print` would write errors to standard output
 
 
 def _print(text: str) -> None:
@@ -64,5 +117,7 @@ def _print(text: str) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # Chinese, on a terminal that lacks it
     try:
         print(text, flush=True)
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or it would fail again at exit
+        if not isinstance(error, BrokenPipeError):  # the reader, such as `head`, has had enough
+            raise

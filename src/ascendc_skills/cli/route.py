@@ -16,7 +16,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--spec", type=Path, required=True, help="YAML such as `op: {language: ascendc, paradigms: [Reduction]}`"
     )
-    parser.add_argument("--language", choices=LANGUAGES, help="overrides the spec's; there is no default")
+    parser.add_argument(
+        "--language", type=str.lower, choices=LANGUAGES, help="overrides the spec's; there is no default"
+    )
 
 
 def run(args: argparse.Namespace) -> Reply:

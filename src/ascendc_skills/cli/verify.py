@@ -6,15 +6,15 @@ import argparse
 import gc
 import importlib
 import shlex
-import signal
 import sys
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ascendc_skills.chips import find_chip
+from ascendc_skills.chips import Chip, find_chip
 from ascendc_skills.cli.reply import Exit, Reply
+from ascendc_skills.cli.source_options import add_build_options, build_flags, require_files
 from ascendc_skills.cpp.compiler import building
 from ascendc_skills.errors import InputError
 
@@ -33,12 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, help="an Ascend C program or kernel, or a Python kernel")
     parser.add_argument("--case", type=Path, metavar="CASE.py", help="inputs, tiling and reference for a kernel alone")
     parser.add_argument("--chip", help="2201, 3510 or a product name (default: 2201, or each chip of the case)")
-    parser.add_argument(
-        "-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]", help="define a macro"
-    )
-    parser.add_argument(
-        "-I", dest="includes", action="append", default=[], metavar="DIR", help="search here for headers"
-    )
+    add_build_options(parser)
     parser.add_argument("--arg", action="append", default=[], help="an argument for the program's main")
     parser.add_argument("--shape", metavar="NAME=VALUE,...", help="run the case on this shape alone")
     parser.add_argument("--no-auto-sync", action="store_true", help="as with --cce-auto-sync=off")
@@ -49,32 +44,47 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    for path in filter(None, (args.file, args.case)):
-        if not path.is_file():
-            raise InputError(f"{path} is not a file")
+    require_files(args.file, args.case)
     if not 0 < args.timeout <= 86_400:
         raise InputError("--timeout takes a number of seconds above 0, and at most a day")
-    for name in signal.SIGTERM, signal.SIGHUP:  # clean up as after Ctrl-C
-        signal.signal(name, signal.default_int_handler)
-    chip, auto_sync = find_chip(args.chip) if args.chip else None, not args.no_auto_sync
-    flags = [f"-D{name}" for name in args.defines] + [f"-I{Path(folder).absolute()}" for folder in args.includes]
+    chip, flags = find_chip(args.chip) if args.chip else None, build_flags(args)
     trace = _start_trace(args.trace) if args.trace else None
-    observer = trace.recorder if trace else None
     if args.case or args.file.suffix.lower() == ".py":
-        from ascendc_skills.checking.verify import verify_cases
-
-        verdict = verify_cases(
-            args.file, args.case or args.file, chip, auto_sync, args.timeout, flags, args.shape, observer
-        )
-    elif args.shape is not None:
+        if args.arg:
+            raise InputError("--arg is for a program's own main, which does not run with a case")
+        return _with_output(*_run_cases(args, chip, flags, trace))
+    if args.shape is not None:
         raise InputError("--shape picks a shape of a case, so it needs --case")
-    else:
-        chip = chip or find_chip(2201)
-        with building(args.file, chip.arch, flags) as finish:
-            _load_emulator()  # while the compiler runs
-            from ascendc_skills.checking.verify import verify_program
+    chip = chip or find_chip(2201)
+    with building(args.file, chip.arch, flags) as finish:
+        _load_emulator()  # while the compiler runs
+        from ascendc_skills.checking.verify import verify_program
 
-            verdict = verify_program(finish, chip, auto_sync, args.timeout, args.arg, observer)
+        observer = trace.recorder if trace else None
+        verdict = verify_program(finish, chip, not args.no_auto_sync, args.timeout, args.arg, observer)
+    return _with_output(_reply(args, verdict, trace))
+
+
+def _run_cases(args: argparse.Namespace, chip: Chip | None, flags: list[str], trace: Trace | None) -> tuple[Reply, str]:
+    """The reply, and what the user's Python printed."""
+    _load_emulator()
+    from ascendc_skills.checking.containment import run_apart
+    from ascendc_skills.checking.verify import Verdict, verify_cases
+
+    case, auto_sync, observer = args.case or args.file, not args.no_auto_sync, trace.recorder if trace else None
+
+    def job() -> Reply:
+        sys.path += [str(path.absolute().parent) for path in (case, args.file)]  # for `import golden`, as in a script
+        verdict = verify_cases(args.file, case, chip, auto_sync, args.timeout, flags, args.shape, observer)
+        return _reply(args, verdict, trace)
+
+    result, printed = run_apart(job, args.timeout)
+    if not isinstance(result, Reply):
+        result = _reply(args, Verdict([], auto_sync, [result.finding]), None)
+    return result, printed
+
+
+def _reply(args: argparse.Namespace, verdict: Verdict, trace: Trace | None) -> Reply:
     if trace:
         verdict.findings += trace.finish(advising=verdict.name == "clean")
     checked = {name: getattr(verdict, name) for name in ("chips", "auto_sync", "cases", "launches", "instructions")}
@@ -119,11 +129,17 @@ def _repeat(args: argparse.Namespace, verdict: Verdict) -> str:
     return shlex.join([*words, *verdict.failing.options()])
 
 
+def _with_output(reply: Reply, before: str = "") -> Reply:
+    stdout = f"{before}{reply.data['stdout']}"
+    if not (printed := stdout.splitlines()):
+        return reply
+    shown = ["".join(filter(str.isprintable, line.expandtabs()))[:200] for line in printed[-_OUTPUT_LINES:]]
+    part = f" (its last {_OUTPUT_LINES} lines; --json has more)" if len(printed) > _OUTPUT_LINES else ""
+    quoted = textwrap.indent("\n".join(shown), "  | ", lambda _: True)
+    return Reply({**reply.data, "stdout": stdout}, f"output{part}:\n{quoted}\n\n{reply.text}", reply.status)
+
+
 def _paragraphs(args: argparse.Namespace, verdict: Verdict, trace: Trace | None) -> Iterator[str]:
-    if printed := verdict.stdout.splitlines():
-        shown = ["".join(filter(str.isprintable, line.expandtabs()))[:200] for line in printed[-_OUTPUT_LINES:]]
-        part = f" (its last {_OUTPUT_LINES} lines; --json has more)" if len(printed) > _OUTPUT_LINES else ""
-        yield f"output{part}:\n" + textwrap.indent("\n".join(shown), "  | ", lambda _: True)
     for finding in verdict.findings[:_MOST_SHOWN]:
         yield f"{finding}\n  more    ascendc-skills explain {finding.code}"
     if len(verdict.findings) > _MOST_SHOWN:
@@ -136,7 +152,8 @@ def _paragraphs(args: argparse.Namespace, verdict: Verdict, trace: Trace | None)
         yield f"smallest failing case: {verdict.failing}\nrepeat it with: {_repeat(args, verdict)}"
     if trace:
         yield str(trace)
-    where = f"emulated on {' and '.join(map(str, verdict.chips))} with auto-sync {'on' if verdict.auto_sync else 'off'}"
+    chips = f" on {' and '.join(map(str, verdict.chips))}" * bool(verdict.chips)
+    where = f"emulated{chips} with auto-sync {'on' if verdict.auto_sync else 'off'}"
     if verdict.name == "clean":
         counts = {"case": verdict.cases, "launch": verdict.launches, "instruction": verdict.instructions}
         ran = ", ".join(_count(number, noun) for noun, number in counts.items() if number)
