@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ascendc_skills import npu as ac
-from ascendc_skills.cli.plan.buffers import capabilities
 from ascendc_skills.npu import HardEvent, Pipe
+from ascendc_skills.plan.buffers.capabilities import capabilities
 from ascendc_skills.plan.buffers.tiling import contiguous, tile
 from ascendc_skills.plan.split import largest_buffer
 

@@ -7,9 +7,11 @@ import numpy as np
 
 from ascendc_skills import npu as ac
 from ascendc_skills.checking import Build, Check
-from ascendc_skills.cli.plan.buffers import capabilities, load_graph
+from ascendc_skills.library.yaml_file import YamlFile
 from ascendc_skills.paths import ROOT
 from ascendc_skills.plan.buffers import plan_buffers
+from ascendc_skills.plan.buffers.capabilities import capabilities
+from ascendc_skills.plan.buffers.graph import read_graph
 from ascendc_skills.plan.buffers.samples import evaluate
 from ascendc_skills.plan.buffers.tiling import tile
 from ascendc_skills.plan.split import largest_buffer
@@ -18,7 +20,7 @@ from .adam_apply_one_assign import BUFFERS, INPUTS, OUTPUTS, reference
 
 FOLDER = ROOT / "skills/ascendc-paradigms/assets/adam_apply_one_assign"
 KERNEL = (FOLDER / "adam_apply_one_assign.asc").read_text("utf-8")
-GRAPH = load_graph(FOLDER / "graph.yaml")
+GRAPH = read_graph(YamlFile.read(FOLDER / "graph.yaml").data)
 PRODUCTS = {2201: ["ascend910b", "ascend910_93"], 3510: ["ascend950"]}
 
 
@@ -86,10 +88,7 @@ def peaks() -> str:
     lines = [f"{'':<36}L  P  bytes of a buffer on {', '.join(map(str, ac.CHIPS))}"]
     for dtype, policy, fusion, hold, peak in policies:
         graph = GRAPH._replace(dtype=dtype)
-        plans = [
-            plan_buffers(graph, chip, capabilities(chip), fusion=fusion, hold_outputs=hold)
-            for chip in ac.CHIPS.values()
-        ]
+        plans = [plan_buffers(graph, chip, fusion=fusion, hold_outputs=hold) for chip in ac.CHIPS.values()]
         assert {(plan.logical, plan.physical) for plan in plans} == {((5, True), (peak, True))}
         lines.append(f"{dtype.name:<9}{policy:<27}5  {peak}  {', '.join(str(plan.buffer_bytes) for plan in plans)}")
     return "\n".join(lines)

@@ -4,18 +4,16 @@ import heapq
 import itertools
 
 from ascendc_skills.chips import find_chip
-from ascendc_skills.cli.plan.buffers import capabilities
 from ascendc_skills.plan.buffers import plan_buffers
 from ascendc_skills.plan.buffers.graph import read_graph
 
-ABLE = {arch: capabilities(find_chip(arch)) for arch in (2201, 3510)}
 UNARY = ["exp({})", "log({})", "sqrt({})", "abs({})", "(-{})", "({} * 0.5)", "(2 - {})", "(3 / {})", "({} / 3)"]
 UNARY += ["({} - 1.5)", "max({}, 0)", "min(1, {})"]
 BINARY = ["({} + {})", "({} * {})"] * 4 + ["({} - {})", "({} / {})", "max({}, {})", "min({}, {})"]
 
 
 def plan_of(document, arch, **options):
-    return plan_buffers(read_graph(document), find_chip(arch), ABLE[arch], **options)
+    return plan_buffers(read_graph(document), find_chip(arch), **options)
 
 
 def random_formulas(rng, names, operations):

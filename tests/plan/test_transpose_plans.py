@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ascendc_skills.checking.transposes import run_plan
+from ascendc_skills.checking.transposes import run_transpose_plan
 from ascendc_skills.chips import CHIPS
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu.history import WRITE
@@ -40,7 +40,9 @@ def scaled_down(rng, arch):
 
 
 def assert_writes_once(plan, arch):
-    outcome = run_plan(plan, CHIPS[arch], ROOT, trace=True)  # which compares with numpy, and holds UB to the plan
+    outcome = run_transpose_plan(
+        plan, CHIPS[arch], ROOT, trace=True
+    )  # which compares with numpy, and holds UB to the plan
     assert not outcome.findings, (plan.job, plan.strategy)
     writes = np.zeros(plan.job.bytes, int)
     for step in outcome.steps:

@@ -11,9 +11,11 @@ from ascendc_skills.checking.case import Case, Output, layout
 from ascendc_skills.checking.runner import Outcome, run
 from ascendc_skills.checking.source import load_module
 from ascendc_skills.chips import Chip
+from ascendc_skills.errors import InputError
 from ascendc_skills.npu.dtypes import UNSIGNED
 from ascendc_skills.plan.transpose import Plan, Strategy
 
+MOST_RUN = 256 << 20  # bytes
 Kernel = Callable[..., None]
 
 
@@ -41,7 +43,12 @@ def transpose_case(plan: Plan, kernel: Kernel, rng: np.random.Generator) -> Case
     )
 
 
-def run_plan(plan: Plan, chip: Chip, root: Path, trace: bool = False) -> Outcome:
+def run_transpose_plan(plan: Plan, chip: Chip, root: Path, trace: bool = False) -> Outcome:
     """One launch, without the compiler's auto-sync."""
+    if plan.job.bytes > MOST_RUN:
+        raise InputError(
+            f"the tensor is too large to run: it has {plan.job.bytes:,} B, and --run takes {MOST_RUN:,} B; "
+            "shorten an outer axis, or plan it without --run"
+        )
     case = transpose_case(plan, _kernel(root, plan.strategy), np.random.default_rng(0))
     return run(replace(case, launches=1), chip, auto_sync=[False], trace=trace)

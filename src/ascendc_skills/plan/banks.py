@@ -1,11 +1,13 @@
 """Strides and padding that keep the operands of one vector instruction out of each other's UB banks."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from ascendc_skills.chips import BLOCK, Chip, align_up
 from ascendc_skills.errors import InputError
-from ascendc_skills.npu.cost.banks import CYCLE, GEOMETRY, Contention, Operand, contend
+from ascendc_skills.npu.cost.banks import Contention, Operand, contend
+from ascendc_skills.npu.cost.figures import CYCLE, PUBLISHED
 
 MOST_REPEATS = 255
 MOST_OPERANDS = 6
@@ -22,6 +24,12 @@ class Access(NamedTuple):
     @property
     def operands(self) -> tuple[Operand, ...]:
         return self.reads + self.writes
+
+    @property
+    def named(self) -> dict[str, Operand]:
+        """The operands, by the names that the vector API gives them."""
+        sources = {f"src{i}": each for i, each in enumerate(self.reads)}
+        return sources | {f"dst{i or ''}": each for i, each in enumerate(self.writes)}
 
     @property
     def end(self) -> int:
@@ -54,6 +62,20 @@ def check(chip: Chip, access: Access) -> None:
             )
 
 
+def conflicts(chip: Chip, access: Access) -> dict[tuple[str, ...], list[str]]:
+    """The smallest sets of operands that conflict, by name, each with its kinds."""
+    named, present = access.named, access.contention(chip).kinds
+    found: dict[tuple[str, ...], list[str]] = {}
+    for size in range(1, len(named) + 1):
+        for names in combinations(named, size):
+            reads, writes = (tuple(named[name] for name in names if name.startswith(side)) for side in ("src", "dst"))
+            known = {kind for fewer, kinds in found.items() if set(fewer) < set(names) for kind in kinds}
+            kinds = Access(reads, writes, access.repeats).contention(chip).kinds
+            if new := [kind for kind in kinds if kind in present and kind not in known]:
+                found[names] = new
+    return found
+
+
 def propose(chip: Chip, access: Access) -> Access:
     """The fastest layout found, and of those the smallest. Operands keep their order, and gaps only grow."""
     options = [access]
@@ -67,8 +89,8 @@ def _odd_pitches(chip: Chip, access: Access) -> dict[Operand, Operand]:
     changes = {}
     for operand in access.operands:
         address, pitch, step = operand
-        conflicts = access.changed({operand: operand})._replace(repeats=1).contention(chip).kinds
-        widen = pitch > 1 and bool(set(conflicts) - {"read-write"})
+        kinds = access.changed({operand: operand})._replace(repeats=1).contention(chip).kinds
+        widen = pitch > 1 and bool(set(kinds) - {"read-write"})
         changes[operand] = Operand(address, pitch + 1, step + step // pitch) if widen else operand
     return changes
 
@@ -94,7 +116,7 @@ def _padded(chip: Chip, access: Access, strides: dict[Operand, Operand]) -> list
         least = start + max(
             (new.end(access.repeats) - old.end(access.repeats) for old, new in layout.items()), default=0
         )
-        bases = least, align_up(least + 1, GEOMETRY[chip.arch].section)
+        bases = least, align_up(least + 1, PUBLISHED[chip.arch].banks.section)
         for address in [base + step * BLOCK for base in bases for step in range(CYCLE)] if layout else [start]:
             moved = {each: strides[each]._replace(address=each.address + address - start) for each in buffer}
             if access.changed(moved).end <= room:

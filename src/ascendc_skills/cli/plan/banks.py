@@ -4,13 +4,14 @@ import argparse
 import re
 import reprlib
 from collections.abc import Iterator
-from itertools import combinations
 
 from ascendc_skills.chips import Chip, find_chip
+from ascendc_skills.cli.options import add_chip, counted
 from ascendc_skills.cli.reply import Reply
 from ascendc_skills.errors import InputError
-from ascendc_skills.npu.cost.banks import CYCLE, GEOMETRY, Operand
-from ascendc_skills.plan.banks import Access, check, propose
+from ascendc_skills.npu.cost.banks import Operand
+from ascendc_skills.npu.cost.figures import CYCLE, PUBLISHED
+from ascendc_skills.plan.banks import Access, check, conflicts, propose
 
 _OPERAND = "ADDRESS[:BLOCK_STRIDE[:REPEAT_STRIDE]]"
 
@@ -22,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for verb, role in ("read", "a source"), ("write", "a destination"):
         parser.add_argument(f"--{verb}", action="extend", nargs="+", default=[], metavar="OPERAND", help=role)
     parser.add_argument("--repeats", type=int, default=8, metavar="N", help="repeats of 256 B (default: 8)")
-    parser.add_argument("--chip", default="2201", help="2201, 3510 or a product name (default: 2201)")
+    add_chip(parser)
 
 
 def run(args: argparse.Namespace) -> Reply:
@@ -30,7 +31,7 @@ def run(args: argparse.Namespace) -> Reply:
     given = Access(tuple(map(_operand, args.read)), tuple(map(_operand, args.write)), args.repeats)
     check(chip, given)
     better = propose(chip, given)
-    lines = [f"{given.repeats} repeat{'s' * (given.repeats > 1)} on chip {chip}", *_describe(chip, given)]
+    lines = [f"{counted(given.repeats, 'repeat')} on chip {chip}", *_describe(chip, given)]
     if better is not given:
         lines += [f"proposed, with {better.end - given.end:,} B more of UB", *_describe(chip, better)]
     found = better.contention(chip)
@@ -50,46 +51,25 @@ def _operand(text: str) -> Operand:
     return Operand(*(int(part, 16 if "x" in part else 10) for part in parts))
 
 
-def _named(access: Access) -> dict[str, Access]:
-    """Each operand on its own, by the name that the vector API gives it."""
-    sources = {f"src{i}": Access((each,), (), access.repeats) for i, each in enumerate(access.reads)}
-    return sources | {f"dst{i or ''}": Access((), (each,), access.repeats) for i, each in enumerate(access.writes)}
-
-
-def _conflicts(chip: Chip, access: Access) -> dict[tuple[str, ...], list[str]]:
-    """The smallest sets of operands that conflict, each with its kinds."""
-    named, present = _named(access), access.contention(chip).kinds
-    found: dict[tuple[str, ...], list[str]] = {}
-    for size in range(1, len(named) + 1):
-        for names in combinations(named, size):
-            reads, writes = (sum((getattr(named[name], side) for name in names), ()) for side in ("reads", "writes"))
-            known = {kind for fewer, kinds in found.items() if set(fewer) < set(names) for kind in kinds}
-            kinds = Access(reads, writes, access.repeats).contention(chip).kinds
-            if new := [kind for kind in kinds if kind in present and kind not in known]:
-                found[names] = new
-    return found
-
-
 def _banks(chip: Chip, operand: Operand) -> dict[str, list[int]]:
-    blocks, geometry = operand.blocks(1)[0], GEOMETRY[chip.arch]
+    blocks, geometry = operand.blocks(1)[0], PUBLISHED[chip.arch].banks
     return {"banks": geometry.bank(blocks).tolist(), "groups": geometry.group(blocks).tolist()}
 
 
 def _as_json(chip: Chip, access: Access) -> dict[str, object]:
-    operands = dict(zip(_named(access), access.operands, strict=True))
-    conflicts = _conflicts(chip, access)
+    operands, found = access.named, conflicts(chip, access)
     return {
         "operands": [{"name": name, **each._asdict(), **_banks(chip, each)} for name, each in operands.items()],
-        "conflicts": [{"kind": kind, "operands": names} for names, kinds in conflicts.items() for kind in kinds],
+        "conflicts": [{"kind": kind, "operands": names} for names, kinds in found.items() for kind in kinds],
         "cycles_per_repeat": access.cycles(chip) / access.repeats,
     }
 
 
 def _describe(chip: Chip, access: Access) -> Iterator[str]:
-    for name, operand in zip(_named(access), access.operands, strict=True):
+    for name, operand in access.named.items():
         places = ", ".join(f"{what} {_listed(numbers)}" for what, numbers in _banks(chip, operand).items())
         yield f"  {name:<6}{operand!s:<15} starts in {places}"
-    for names, kinds in _conflicts(chip, access).items():
+    for names, kinds in conflicts(chip, access).items():
         yield f"  {' and '.join(kinds)} conflict: {' with '.join(names) if names[1:] else f'{names[0]} with itself'}"
     verdict = "" if access.contention(chip).kinds else "no conflict; "
     yield f"  {verdict}estimated cycles a repeat: {access.cycles(chip) / access.repeats:.3g}"

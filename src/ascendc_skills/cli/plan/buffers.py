@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ascendc_skills.chips import Chip, find_chip
+from ascendc_skills.chips import find_chip
+from ascendc_skills.cli.options import add_chip, counted
 from ascendc_skills.cli.reply import Exit, Reply
 from ascendc_skills.errors import InputError
 from ascendc_skills.library.files import FileError
 from ascendc_skills.library.yaml_file import YamlFile
 from ascendc_skills.plan.buffers import Loop, Peak, Plan, plan_buffers
-from ascendc_skills.plan.buffers.capabilities import CONTRACT, Capabilities
 from ascendc_skills.plan.buffers.graph import Graph, GraphError, read_graph
 from ascendc_skills.plan.buffers.trace import Holding, Step
 
@@ -20,7 +20,7 @@ from ascendc_skills.plan.buffers.trace import Holding, Step
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "A graph: {dtype: float16, inputs: {x: [33, 129], bias: [129]}, outputs: {y: 'max(x + bias, 0)'}}"
     parser.add_argument("graph", type=Path, metavar="GRAPH.yaml", help="the dtype, input shapes and output formulas")
-    parser.add_argument("--chip", default="2201", help="2201, 3510 or a product name (default: 2201)")
+    add_chip(parser)
     parser.add_argument("--no-fusion", action="store_true", help="use no fused instruction and no register chain")
     parser.add_argument("--hold-outputs", action="store_true", help="keep every output in UB until all are computed")
     parser.add_argument(
@@ -29,11 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--emit", type=Path, metavar="OUT.asc", help="write an Ascend C program that checks itself")
 
 
-def capabilities(chip: Chip) -> Capabilities:
-    return Capabilities(**YamlFile.read(CONTRACT).data[chip.arch])
-
-
-def load_graph(path: Path) -> Graph:
+def _load_graph(path: Path) -> Graph:
     document = YamlFile.read(path)
     try:
         return read_graph(document.data)
@@ -42,17 +38,17 @@ def load_graph(path: Path) -> Graph:
 
 
 def run(args: argparse.Namespace) -> Reply:
-    chip, graph = find_chip(args.chip), load_graph(args.graph)
-    plan = plan_buffers(graph, chip, capabilities(chip), fusion=not args.no_fusion, hold_outputs=args.hold_outputs)
+    chip, graph = find_chip(args.chip), _load_graph(args.graph)
+    plan = plan_buffers(graph, chip, fusion=not args.no_fusion, hold_outputs=args.hold_outputs)
     data, status = _data(plan, args), Exit.OK
     lines = list(_explain(plan, data))
     if args.emulate:
         from ascendc_skills.checking.planned import run_buffer_plan
 
         outcome = run_buffer_plan(plan)
-        status, verdict = (Exit.FAULTY, "faulty") if outcome.errors else (Exit.OK, "clean")
-        data |= {"verdict": verdict, "findings": [finding.as_json() for finding in outcome.findings]}
-        lines += ["", *map(str, outcome.findings), f"{verdict}: emulated with auto-sync off, and compared with numpy"]
+        data, status = data | outcome.as_json(), Exit.FAULTY if outcome.errors else Exit.OK
+        verdict = f"{data['verdict']}: emulated with auto-sync off, and compared with numpy"
+        lines += ["", *map(str, outcome.findings), verdict]
     if args.emit:
         _write(plan, args.emit, args.graph)
         data["emitted"] = str(args.emit)
@@ -136,9 +132,8 @@ def _explain(plan: Plan, data: dict[str, Any]) -> Iterator[str]:
     yield f"  policy    {fusion}; outputs {outputs}"
     yield f"  logical   {_peak(plan.logical, 'tensor')}"
     yield f"  physical  {_peak(plan.physical, 'buffer')}"
-    yield "  buffer    {buffer_bytes:,} B, or {buffer_elements:,} floats; UB {ub_bytes:,} of {ub_budget:,} B".format(
-        **data
-    )
+    ub = f"UB {data['ub_bytes']:,} of {plan.chip.ub_budget:,} B"
+    yield f"  buffer    {plan.buffer_bytes:,} B, or {data['buffer_elements']:,} floats; {ub}"
     yield from (f"  note      {note}" for note in data["notes"])
     for loop in plan.loops:
         tiling = loop.tiling
@@ -154,7 +149,7 @@ def _explain(plan: Plan, data: dict[str, Any]) -> Iterator[str]:
 
 def _peak(peak: Peak, unit: str) -> str:
     proof = "the least possible" if peak.least else "an upper bound: the graph is too large to prove it the least"
-    return f"{peak.buffers} {unit}{'s' * (peak.buffers != 1)}, {proof}"
+    return f"{counted(peak.buffers, unit)}, {proof}"
 
 
 def _table(loop: Loop, buffers: int) -> Iterator[str]:

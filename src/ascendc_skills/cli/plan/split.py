@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Iterator
 
 from ascendc_skills.chips import BLOCK, find_chip
+from ascendc_skills.cli.options import add_chip, add_dtype, counted, vector_cores
 from ascendc_skills.cli.reply import Reply
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu.dtypes import find_dtype
@@ -24,16 +25,15 @@ _NUMBERS = {
 def configure(parser: argparse.ArgumentParser) -> None:
     for name, meaning in _NUMBERS.items():
         parser.add_argument(f"--{name}", metavar="N", help=meaning)
-    parser.add_argument("--dtype", default="float32", help="a numpy or Ascend C name (default: float32)")
-    parser.add_argument("--chip", default="2201", help="2201, 3510 or a product name (default: 2201)")
+    add_dtype(parser)
+    add_chip(parser)
 
 
 def run(args: argparse.Namespace) -> Reply:
     chip, dtype = find_chip(args.chip), find_dtype(args.dtype)
     given = {name: _number(name, text) for name in _NUMBERS if (text := getattr(args, name)) is not None}
-    cores, buffers, reserve = given.pop("cores", chip.vector_cores), given.pop("buffers", 4), given.pop("reserve", 0)
-    if cores > chip.vector_cores:
-        raise InputError(f"--cores must be at most {chip.vector_cores}, the vector cores of chip {chip}")
+    cores = vector_cores(chip, given.pop("cores", None))
+    buffers, reserve = given.pop("buffers", 4), given.pop("reserve", 0)
     if not 0 <= reserve <= chip.ub_budget:
         raise InputError(f"--reserve must lie in [0, {chip.ub_budget}], the UB budget of chip {chip}")
     budget = chip.ub_budget - reserve
@@ -76,13 +76,16 @@ def _explain(plan: Plan, unit: str, item: int, cores: int, buffers: int, budget:
     used, tile, normal, tail = plan.split
     idle = "; more would not make the largest share smaller" if used < cores else ""
     yield "cores", f"{used} of {cores}{idle}"
-    yield "tile", _count(tile, unit) + (f", at a pitch of {_count(plan.pitch, 'element')} in UB" if plan.pitch else "")
+    yield (
+        "tile",
+        counted(tile, unit) + (f", at a pitch of {counted(plan.pitch, 'element')} in UB" if plan.pitch else ""),
+    )
     if used > 1:
         yield "normal", f"{f'cores 0 to {used - 2}, each' if used > 2 else 'core 0,'} {_loops(normal, tile, unit)}"
     yield "tail", f"core {used - 1}, {_loops(tail, tile, unit)}"
     if plan.columns and plan.pitch and plan.columns.loops > 1:
         yield "columns", f"a row does not fit, so take its {_loops(plan.columns, plan.pitch, 'element')}"
-    yield "UB", f"{_count(buffers, 'buffer')} of {plan.buffer_bytes:,} B: {plan.ub_bytes:,} of {budget:,} B"
+    yield "UB", f"{counted(buffers, 'buffer')} of {plan.buffer_bytes:,} B: {plan.ub_bytes:,} of {budget:,} B"
     if ragged := (plan.columns or tail).last_tile * item % BLOCK:
         what = "each row" if plan.columns else "the last tile"
         yield "note", f"{what} ends {ragged} B into a {BLOCK} B block: copy it with DataCopyPad"
@@ -91,9 +94,5 @@ def _explain(plan: Plan, unit: str, item: int, cores: int, buffers: int, budget:
 
 
 def _loops(share: Share, tile: int, unit: str) -> str:
-    text = f"{_count(share.size, unit)} in {_count(share.loops, 'loop')}"
+    text = f"{counted(share.size, unit)} in {counted(share.loops, 'loop')}"
     return f"{text}: {share.loops - 1:,} x {tile:,} + {share.last_tile:,}" if share.loops > 1 else text
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -5,19 +5,17 @@ import re
 import reprlib
 import textwrap
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
-from ascendc_skills.checking.transposes import run_plan
-from ascendc_skills.chips import Chip, find_chip
+from ascendc_skills.checking.transposes import MOST_RUN, run_transpose_plan
+from ascendc_skills.chips import find_chip
+from ascendc_skills.cli.options import add_chip, add_dtype, vector_cores
 from ascendc_skills.cli.reply import Exit, Reply
 from ascendc_skills.errors import InputError
-from ascendc_skills.npu import Finding
 from ascendc_skills.npu.dtypes import find_dtype
 from ascendc_skills.plan.transpose import Machine, Plan, Strategy, make_job, plan_transpose
 from ascendc_skills.plan.transpose.structs import c_fields, c_layout
 
-MOST_RUN = 256 << 20  # bytes
 _NAMES = ", ".join(strategy.name for strategy in Strategy)
 _WIDTH = 110
 
@@ -26,13 +24,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser._negative_number_matcher = re.compile(r"-\d")  # so that `--perm -1,0` is a value, and not an option
     parser.add_argument("--shape", required=True, metavar="N,N,...", help="the input's shape, of up to 8 axes")
     parser.add_argument("--perm", required=True, metavar="I,I,...", help="the input axis of each output axis")
-    parser.add_argument("--dtype", default="float32", help="a numpy or Ascend C name (default: float32)")
-    parser.add_argument("--chip", default="3510", help="2201, 3510 or a product name (default: 3510)")
+    add_dtype(parser)
+    add_chip(parser, default=3510)
     parser.add_argument("--cores", type=int, metavar="N", help="the most vector cores to use (default: all)")
     parser.add_argument("--strategy", metavar="NAME", help=f"use this one, by name or key: {_NAMES}")
     parser.add_argument(
         "--run",
-        dest="execute",
+        dest="emulate",
         action="store_true",
         help=f"run it on the emulator and compare with numpy (up to {MOST_RUN >> 20} MiB)",
     )
@@ -41,10 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Reply:
     chip, dtype = find_chip(args.chip), find_dtype(args.dtype)
     shape, perm = _numbers("shape", args.shape), _numbers("perm", args.perm)
-    cores = chip.vector_cores if args.cores is None else args.cores
-    if not 1 <= cores <= chip.vector_cores:
-        raise InputError(f"--cores must lie in [1, {chip.vector_cores}], the vector cores of chip {chip}")
-    job = make_job(shape, perm, dtype.itemsize, Machine.of(chip)._replace(cores=cores))
+    job = make_job(shape, perm, dtype.itemsize, Machine.of(chip)._replace(cores=vector_cores(chip, args.cores)))
     plan = plan_transpose(job, None if args.strategy is None else _strategy(args.strategy))
     tiled = plan.tiled
     data: dict[str, Any] = {
@@ -70,14 +65,12 @@ def run(args: argparse.Namespace) -> Reply:
     }
     lines = [f"{shape} {dtype.name}, perm {job.given[1]}, on chip {chip}"]
     lines += [_labelled(*row) for row in _explain(plan, data)]
-    if not args.execute:
+    if not args.emulate:
         return Reply(data, "\n".join(lines))
-    findings = _run(plan, chip, args.root)
-    faulty = any(finding.severity == "error" for finding in findings)
-    data |= {"verdict": "faulty" if faulty else "clean", "findings": [finding.as_json() for finding in findings]}
-    result = "faulty" if faulty else f"clean: on the emulator, all {job.size:,} elements equal numpy's"
-    lines += [_labelled("run", result), *map(str, findings)]
-    return Reply(data, "\n".join(lines), Exit.FAULTY if faulty else Exit.OK)
+    outcome = run_transpose_plan(plan, chip, args.root)
+    result = "faulty" if outcome.errors else f"clean: on the emulator, all {job.size:,} elements equal numpy's"
+    lines += [_labelled("run", result), *map(str, outcome.findings)]
+    return Reply(data | outcome.as_json(), "\n".join(lines), Exit.FAULTY if outcome.errors else Exit.OK)
 
 
 def _numbers(name: str, text: str) -> list[int]:
@@ -96,15 +89,6 @@ def _strategy(text: str) -> Strategy:
         if wanted in (strategy.name, str(int(strategy))):
             return strategy
     raise InputError(f"unknown strategy {reprlib.repr(text)}; choose from {_NAMES}")
-
-
-def _run(plan: Plan, chip: Chip, root: Path) -> list[Finding]:
-    if plan.job.bytes > MOST_RUN:
-        raise InputError(
-            f"the tensor is too large to run: it has {plan.job.bytes:,} B, and --run takes {MOST_RUN:,} B; "
-            "shorten an outer axis, or plan it without --run"
-        )
-    return run_plan(plan, chip, root).findings
 
 
 def _labelled(label: str, text: str) -> str:

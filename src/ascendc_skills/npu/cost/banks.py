@@ -1,35 +1,16 @@
-"""UB banks: where a block lies, and how many cycles the blocks of one repeat take to read and write."""
+"""UB banks: how many cycles the blocks of one repeat take to read and write."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from ascendc_skills.chips import BLOCK, KB, REPEAT, Chip
+from ascendc_skills.chips import BLOCK, REPEAT, Chip
+from ascendc_skills.npu.cost.figures import CYCLE, PUBLISHED, Geometry
 from ascendc_skills.npu.dtypes import Array
 
 BLOCKS = REPEAT // BLOCK  # in a repeat
-CYCLE = 16  # consecutive blocks lie in this many banks in turn, on both chips
 NO_BLOCK = -1
-_Blocks = TypeVar("_Blocks", int, Array)
-
-
-class Geometry(NamedTuple):
-    groups: int
-    banks: int
-    section: int  # bytes of UB that share one set of CYCLE banks
-    read_ports: int  # of a group; with two, a write takes the place of one read
-    write_slips: bool  # the writes may all go one repeat late, to miss the reads
-
-    def group(self, block: _Blocks) -> _Blocks:
-        return block % self.groups
-
-    def bank(self, block: _Blocks) -> _Blocks:
-        banks: _Blocks = (block % CYCLE + block // (self.section // BLOCK) * CYCLE) % self.banks
-        return banks
-
-
-GEOMETRY = {2201: Geometry(16, 48, 64 * KB, 1, True), 3510: Geometry(8, 16, 256 * KB, 2, False)}
 
 
 class Operand(NamedTuple):
@@ -58,7 +39,7 @@ class Contention(NamedTuple):
 
 def contend(chip: Chip, reads: Sequence[Array], writes: Sequence[Array]) -> Contention:
     """Each operand is given as block numbers, a row for each repeat, filled up with NO_BLOCK."""
-    geometry, repeats = GEOMETRY[chip.arch], len([*reads, *writes][0])
+    geometry, repeats = PUBLISHED[chip.arch].banks, len([*reads, *writes][0])
     read, written = (_bank_loads(geometry, operands, repeats) for operands in (map(_fresh, reads), writes))
     group_reads, group_writes = (each.reshape(repeats, -1, geometry.groups).sum(1) for each in (read, written))
     read_read = read.max(1) if geometry.read_ports > 1 else group_reads.max(1)

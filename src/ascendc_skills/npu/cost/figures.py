@@ -1,7 +1,30 @@
 """The numbers behind an estimate: those that the vendor publishes, and those that it does not."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+from ascendc_skills.chips import BLOCK, KB
+from ascendc_skills.npu.dtypes import Array
+
+CYCLE = 16  # consecutive blocks lie in this many banks in turn, on both chips
+_Blocks = TypeVar("_Blocks", int, Array)
+
+
+class Geometry(NamedTuple):
+    """Where a block of UB lies."""
+
+    groups: int
+    banks: int
+    section: int  # bytes of UB that share one set of CYCLE banks
+    read_ports: int  # of a group; with two, a write takes the place of one read
+    write_slips: bool  # the writes may all go one repeat late, to miss the reads
+
+    def group(self, block: _Blocks) -> _Blocks:
+        return block % self.groups
+
+    def bank(self, block: _Blocks) -> _Blocks:
+        banks: _Blocks = (block % CYCLE + block // (self.section // BLOCK) * CYCLE) % self.banks
+        return banks
 
 
 class Published(NamedTuple):
@@ -9,8 +32,10 @@ class Published(NamedTuple):
     gm_peak: float  # B/s, for the whole chip
     lanes: Mapping[str, float]  # elements a cycle, for the vector ops that take one rate whatever the width
     slowdown: Mapping[str, float]  # cycles for 256 B, for the others that take more than one
+    narrow_slowdown: Mapping[str, float]  # the same, where it differs for 2-byte elements
     float_depth: int  # elements of K that Mmad takes in a cycle; for narrower types it takes 32 B
     into: Mapping[str, int]  # B/cycle of the cube core's on-chip copies, by the memory that they write
+    banks: Geometry
 
 
 _TRANSCENDENTAL = ("Exp", "Ln", "Log", "Log2", "Log10", "Sqrt", "Div", "Divs", "ExpSub")
@@ -23,16 +48,20 @@ PUBLISHED = {
         gm_peak=1.8e12,
         lanes={**dict.fromkeys(_TRANSCENDENTAL, 32), **_SORTS, "Gather": 5},
         slowdown={**dict.fromkeys(_REDUCTIONS, 7), "MulAddDst": 2, "GatherMask": 2, "Gatherb": 3},
+        narrow_slowdown={"ReduceDataBlock": 7},
         float_depth=4,
         into={"L0A": 256, "L0B": 128, "BIAS": 32, "L1": 128},
+        banks=Geometry(groups=16, banks=48, section=64 * KB, read_ports=1, write_slips=True),
     ),
     3510: Published(
         megahertz=1650,
         gm_peak=1.6e12,
         lanes=dict.fromkeys(_TRANSCENDENTAL, 16) | _SORTS,
         slowdown={"Gather": 2, "GatherB": 2, "Gatherb": 2, "Scatter": 2, "GatherMask": 5, "Squeeze": 5},
+        narrow_slowdown={},
         float_depth=1,
         into={"L0A": 256, "L0B": 256, "BIAS": 32, "L1": 128, "UB": 128},
+        banks=Geometry(groups=8, banks=16, section=256 * KB, read_ports=2, write_slips=False),
     ),
 }
 GM_PIECE = 128  # bytes: the least that a burst moves to or from GM

@@ -109,7 +109,9 @@ def _pace(chip: Chip, name: str, item: int) -> float:
     figures, name = PUBLISHED[chip.arch], name.removeprefix("Reg::")
     if name in figures.lanes:
         return REPEAT / item / figures.lanes[name]
-    return 7 if (chip.arch, name, item) == (2201, "ReduceDataBlock", 2) else figures.slowdown.get(name, 1)
+    if item == 2 and name in figures.narrow_slowdown:
+        return figures.narrow_slowdown[name]
+    return figures.slowdown.get(name, 1)
 
 
 _Placed = tuple[int, Pattern]

@@ -11,7 +11,7 @@ from ascendc_skills.chips import Chip
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu.dtypes import float32
 from ascendc_skills.npu.ops.queues import MOST_BUFFERS
-from ascendc_skills.plan.buffers.capabilities import Capabilities
+from ascendc_skills.plan.buffers.capabilities import Capabilities, capabilities
 from ascendc_skills.plan.buffers.flags import Flag, place_flags
 from ascendc_skills.plan.buffers.graph import Graph, Node, Shape, in_order
 from ascendc_skills.plan.buffers.lowering import lower
@@ -62,7 +62,6 @@ class Plan(NamedTuple):
 def plan_buffers(
     graph: Graph,
     chip: Chip,
-    able: Capabilities,
     *,
     fusion: bool = True,
     hold_outputs: bool = False,
@@ -70,6 +69,7 @@ def plan_buffers(
     budget: int | None = None,
 ) -> Plan:
     """`cores` and `budget`, in bytes of UB, default to all that the chip has."""
+    able = capabilities(chip)
     plain = Rules(casts=graph.dtype != float32, hold_outputs=hold_outputs)
     rules = plain._replace(fused=able.fused_instructions, chains=able.register_chains) if fusion else plain
     by_shape: dict[Shape, dict[str, Node]] = {}

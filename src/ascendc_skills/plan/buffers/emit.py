@@ -21,7 +21,7 @@ from ascendc_skills.npu.dtypes import C_NAMES, DType, bfloat16, float32, half
 from ascendc_skills.npu.enums import HardEvent, Pipe
 from ascendc_skills.plan.buffers import Loop, Plan, samples
 from ascendc_skills.plan.buffers.graph import Node, Shape, constant, in_order
-from ascendc_skills.plan.buffers.kernel import Value, run_plan
+from ascendc_skills.plan.buffers.kernel import Value, write_kernel
 from ascendc_skills.plan.buffers.tiling import contiguous
 
 _WIDTH = 120
@@ -53,7 +53,7 @@ def emit(plan: Plan) -> str:
     names |= {name: _identifier(f"out{number}", name) for number, name in enumerate(graph.outputs)}
     tensors, signed = {**graph.inputs, **graph.outputs}, samples.signed_inputs(graph)
     printer = _Printer(plan, names)
-    run_plan(printer, plan)
+    write_kernel(printer, plan)
     made = []
     for name, variable in names.items():
         fill = "OUTPUT" if name in graph.outputs else "SIGNED" if name in signed else "POSITIVE"

@@ -11,7 +11,7 @@ from ascendc_skills import npu as ac
 from ascendc_skills.errors import InputError
 from ascendc_skills.plan.buffers import Plan
 from ascendc_skills.plan.buffers.graph import in_order
-from ascendc_skills.plan.buffers.kernel import Value, run_plan
+from ascendc_skills.plan.buffers.kernel import Value, write_kernel
 
 MOST_WORK = 2**25  # elements of all inputs and operations together, each counted at the size of its loop
 MOST_STEPS = 2**19  # over all tiles
@@ -30,7 +30,7 @@ def python_kernel(plan: Plan) -> Callable[..., None]:
             )
 
     def planned(*addresses: ac.GmAddr) -> None:
-        run_plan(_Emulator(plan, addresses), plan)
+        write_kernel(_Emulator(plan, addresses), plan)
 
     return planned
 

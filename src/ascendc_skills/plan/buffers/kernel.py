@@ -64,7 +64,7 @@ class _Tile(NamedTuple):
         return sum(index * stride for index, stride in zip(self.start, strides, strict=False))
 
 
-def run_plan(to: Target, plan: Plan) -> None:
+def write_kernel(to: Target, plan: Plan) -> None:
     if plan.able.broadcast_in_copy:
         to.call("NdDmaDci")
     for number, loop in enumerate(loop for loop in plan.loops if loop.tiling.tiles):

@@ -109,7 +109,7 @@ _RULES: dict[Strategy, tuple[Callable[[Job], Tiled], Callable[[Job, Tiled], Cond
     Strategy.VCONV_021: (vconv.vconv_021, _matrices),
     Strategy.ANY_PERM: (gather.any_perm, _always),
 }
-_ONLY_3510 = {Strategy.GATHER, Strategy.SMALL_SHAPE, Strategy.BIG_DIM, Strategy.CUT_TWICE, Strategy.CUT_ONCE}
+_NEED_NDDMA = {Strategy.GATHER, Strategy.SMALL_SHAPE, Strategy.BIG_DIM, Strategy.CUT_TWICE, Strategy.CUT_ONCE}
 
 
 def plan_transpose(job: Job, forced: Strategy | None = None) -> Plan:
@@ -117,7 +117,7 @@ def plan_transpose(job: Job, forced: Strategy | None = None) -> Plan:
     if forced is not None:
         return _force(job, forced)
     passed_over: dict[Strategy, str] = {}
-    skipped = {Strategy.VCONV, Strategy.VCONV_021} if job.machine.has_nddma else _ONLY_3510
+    skipped = {Strategy.VCONV, Strategy.VCONV_021} if job.machine.has_nddma else _NEED_NDDMA
     for strategy, (tiler, conditions) in _RULES.items():
         if strategy in skipped:
             continue
@@ -140,7 +140,7 @@ def _require(conditions: Conditions) -> str:
 
 def _force(job: Job, strategy: Strategy) -> Plan:
     try:
-        if strategy in _ONLY_3510 and not job.machine.has_nddma:
+        if strategy in _NEED_NDDMA and not job.machine.has_nddma:
             raise Unsuited("it needs the NDDMA or the loop mode of chip 3510")
         if not job.size and strategy is not Strategy.TENSOR_MOVE:
             raise Unsuited("it is empty, which is a TENSOR_MOVE")
