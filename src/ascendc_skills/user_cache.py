@@ -6,8 +6,13 @@ from pathlib import Path
 
 
 def cached(name: str) -> Path:
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (it cannot raise)
-    return Path(home, "ascendc-skills", name)
+    """What is read from here gets run. So a folder that is relative or another user's gives a path that cannot exist."""
+    homes = os.environ.get("XDG_CACHE_HOME", ""), os.path.expanduser("~/.cache")  # noqa: PTH111 (it cannot raise)
+    folder = next((Path(home) for home in homes if Path(home).is_absolute()), Path(os.devnull)) / "ascendc-skills"
+    with suppress(OSError, AttributeError):  # Windows has no getuid
+        if folder.stat().st_uid != os.getuid():
+            return Path(os.devnull, name)
+    return folder / name
 
 
 def keep(path: Path, content: bytes) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from ascendc_skills.user_cache import write_whole
 
 RECORD = ".ascendc-skills.json"
 _FORMAT = 1
+_OURS = re.compile(r"ascendc-[\w-]+(?:/\w[\w.+-]*)+")  # what a record may name
 # agent: (its folder in a project, the variable that moves the user's, that variable's default, the folder below it)
 AGENTS = {
     "claude": (".claude/skills", "CLAUDE_CONFIG_DIR", "~/.claude", "skills"),
@@ -25,13 +27,16 @@ AGENTS = {
 def skills_folder(agent: str, project: Path | None) -> Path:
     """With no project, the user's own."""
     in_project, variable, default, below = AGENTS[agent]
-    return project / in_project if project else Path(os.environ.get(variable) or default).expanduser() / below
+    try:
+        return project / in_project if project else Path(os.environ.get(variable) or default).expanduser() / below
+    except RuntimeError:
+        raise InputError("cannot find your home folder; set HOME, or install with --project") from None
 
 
 def install(catalog: Catalog, folder: Path, dry_run: bool = False) -> dict[str, list[str]]:
     """The files by what became of them: `added`, `upgraded`, `unchanged`, `removed`, or `kept` as the user's."""
     source = catalog.skills_folder
-    if folder.resolve().is_relative_to(source):
+    if _real(folder).is_relative_to(source):
         raise InputError(f"{folder} is where the skills come from")
     shipped = {path.relative_to(source).as_posix(): path for path in catalog.files if path.is_relative_to(source)}
     try:
@@ -52,7 +57,7 @@ def install(catalog: Catalog, folder: Path, dry_run: bool = False) -> dict[str, 
 def _update(folder: Path, name: str, content: bytes | None, record: dict[str, str], dry_run: bool) -> str | None:
     """Bring one file to `content`, where None means gone, unless it is the user's."""
     path = folder / name
-    linked = path.resolve() != folder.resolve() / name  # through a link, or out of the folder
+    linked = path.is_symlink() or _real(path) != _real(folder) / name  # through a link, or out of the folder
     present = _digest(path.read_bytes()) if path.is_file() else None
     wanted = None if content is None else _digest(content)
     if present == wanted and not linked:
@@ -75,6 +80,10 @@ def _update(folder: Path, name: str, content: bytes | None, record: dict[str, st
     return outcome
 
 
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # `resolve` raises on a loop of links
+
+
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()  # git may convert the line ends of a project
 
@@ -90,7 +99,7 @@ def _read_record(path: Path) -> dict[str, str]:
     try:
         record = json.loads(path.read_bytes())
         if record["format"] == _FORMAT:
-            return {name: str(digest) for name, digest in record["files"].items() if name.startswith("ascendc-")}
+            return {name: str(digest) for name, digest in record["files"].items() if _OURS.fullmatch(name)}
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{path} is damaged; delete it, and every file that differs will be kept as yours") from None
     raise InputError(f"{path} is from a newer ascendc-skills; upgrade the command")

@@ -24,7 +24,7 @@ LONGEST_QUERY = 2000  # characters
 _LONGEST_SNIPPET = 300
 _GLOSSARY, _PROBLEMS = "fundamentals/glossary", "fundamentals/problems"
 _PROBLEM = re.compile(r"^\| (.*) \| \[.*\]\(([^()\s]*)\)", re.MULTILINE)
-_COMMENT = re.compile(r"<!--.*-->")
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*-->")
 _PASSAGE_END = re.compile(r"\n\n|\n(?=\| |- |\d\. )")
 
 _FRONT_MATTER, _SATURATION, _LENGTH = 3, 5, 0.6  # BM25: that field's weight, k1 and b

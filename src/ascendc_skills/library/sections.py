@@ -5,7 +5,8 @@ import unicodedata
 from typing import NamedTuple
 
 # A fenced block comes first, so that a `#` inside one is no heading.
-_FENCED = r"^[ \t]*(?P<fence>`{3,}|~{3,})(?s:.*?)\n[ \t]*(?P=fence)[ \t]*$"
+_FENCED = r"^[ \t]*(?P<fence>(?P<mark>[`~])(?P=mark){2,})(?!(?P=mark)|(?<=`).*`)"
+_FENCED += r"(?s:.*?)(?:\n[ \t]*(?P=fence)(?P=mark)*[ \t]*$|\Z)"
 _HEADING = re.compile(rf"{_FENCED}|^(?P<marks>#{{1,6}}) +(?P<heading>.+)$", re.MULTILINE)
 _MARKER = re.compile(r"^[ \t]*<!--.*-->\n", re.MULTILINE)
 LINK = re.compile(r"\[([^][]*)\]\(([^()\s]*)\)")

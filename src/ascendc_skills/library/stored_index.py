@@ -19,7 +19,7 @@ def load_index(catalog: Catalog) -> Index:
         files += [f"{inner}/{name}" for inner, _, names in os.walk(folder) for name in names if name.endswith(ending)]
     state = [(file, (stat := os.lstat(file)).st_ctime_ns, stat.st_size) for file in files]
     key, path = repr(state).encode(), cached(f"search-{zlib.crc32(os.fsencode(catalog.root)):08x}")
-    with suppress(OSError, EOFError, pickle.UnpicklingError):
+    with suppress(Exception):  # a damaged pickle can raise anything
         if (stored := path.read_bytes()).startswith(key):
             index: Index = pickle.loads(stored[len(key) :])
             return index
