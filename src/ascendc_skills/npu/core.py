@@ -100,7 +100,7 @@ class Core(greenlet):
         self.units = [Unit(self, lane, lane in ordered) for lane in range(LANES)]
         self.scalar = self.units[Pipe.S]
         self.cache = DataCache(self)
-        self.modes = Modes()
+        self.modes = launch.device.left_on.pop((is_cube, self.block), Modes())
         self.memories: dict[Hardware, Memory] = {}
         self.prepared: dict[Hashable, Any] = {}
         self.site: Site = ("", 0)  # of the API call being served

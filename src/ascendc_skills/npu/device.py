@@ -1,5 +1,6 @@
 """The device as the host sees it: global memory, launches and results."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ from ascendc_skills.npu.launch import Launch, Mix, Options
 from ascendc_skills.npu.memory import Buffer, Memory, Span
 from ascendc_skills.npu.pattern import grid
 from ascendc_skills.npu.sites import Site, locate
+from ascendc_skills.npu.state import Modes
 
 K = TypeVar("K", bound=Callable[..., None])
 
@@ -65,7 +67,9 @@ class Device:
         self.findings = Findings()
         self.allocations: dict[Buffer, None] = {}
         self.observer: Observer | None = None
+        self.left_on: dict[tuple[bool, int], Modes] = {}  # by each core's type and number, for its next kernel
         self._in_use = 0
+        self._made_at: Counter[Site] = Counter()
 
     def allocate(self, size: int, name: str = "", site: Site | None = None, defined: bool = False) -> Buffer:
         """`size` bytes of GM, which hold poison until they are written."""
@@ -77,6 +81,9 @@ class Device:
         buffer = Memory("GM", self.backing.gm(size), defined).buffer(0, size, site, name)
         self.allocations[buffer] = None
         self.backing.adopt(buffer)
+        if site:
+            self._made_at[site] += 1
+            buffer.nth = self._made_at[site], self._made_at
         return buffer
 
     def free(self, buffer: Buffer) -> None:

@@ -47,7 +47,7 @@ def is_float(dtype: DType) -> bool:
 def find_dtype(name: str) -> DType:
     """The dtype with this numpy or Ascend C name, in any letter case."""
     for dtype, names in _NAMES.items():
-        if name.strip().lower() in (dtype.name, *names):
+        if name.strip().lower().replace("fp", "f") in (dtype.name, *names):
             return dtype
     raise InputError(f"unknown dtype {name!r}; choose from {', '.join(dtype.name for dtype in _NAMES)}")
 

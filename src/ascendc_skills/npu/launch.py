@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 MOST_BLOCKS = 65535
 _PACKAGE = Path(__file__).parents[1]
+_LIBRARIES = {_PACKAGE, Path(np.__file__).parents[1], Path(traceback.__file__).parent}
 
 
 class Mix(NamedTuple):
@@ -125,6 +126,7 @@ class Launch:
         except (Exception, SystemExit) as error:
             raise _crash(core, error) from error
         balance.report_exit(core)
+        self.device.left_on[core.is_cube, core.block] = core.modes.left_on()
         if all(other.dead or other is core for other in self.groups[core.group]):  # Fixpipe reaches the others' UB
             for other in self.groups[core.group]:
                 self._retire(other)
@@ -141,14 +143,14 @@ class Launch:
         self.device.backing.retire(core)
 
 
-def _is_ours(file: Path) -> bool:
-    """Whether a file is the emulator's. The installed checks, under data/, are kernels like any other."""
-    return _PACKAGE in file.parents and _PACKAGE / "data" not in file.parents
+def _is_library(file: Path) -> bool:
+    """Whether a file is the emulator's or a library's. The installed checks, under data/, are kernels."""
+    return _PACKAGE / "data" not in file.parents and not _LIBRARIES.isdisjoint(file.parents)
 
 
 def _crash(core: Core, error: BaseException) -> Fault:
     """A Python kernel's exception, placed at the innermost line outside the emulator."""
     fault = Fault("crash", f"the kernel raised {type(error).__name__}: {error}", where=str(core))
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_ours(Path(frame.filename))]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_library(Path(frame.filename))]
     fault.finding.lines = [("at", Location(frame.filename, frame.lineno or 0)) for frame in frames[-1:]]
     return fault

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,16 +67,19 @@ class Memory:
 class Buffer:
     """A range of memory that the kernel's author thinks of as one thing."""
 
-    __slots__ = ("hi", "lo", "memory", "name", "origin", "site", "slot", "zone")
+    __slots__ = ("hi", "lo", "memory", "name", "nth", "origin", "site", "slot", "zone")
 
     def __init__(self, memory: Memory, lo: int, hi: int, site: Site | None, name: str, slot: int | None) -> None:
         self.memory, self.lo, self.hi = memory, lo, hi
         self.site, self.name, self.slot = site, name, slot
+        self.nth: tuple[int, Mapping[Site, int]] | None = None  # among its line's allocations, and each line's total
         self.zone = Zone()
         self.origin: Origin | None = None  # of the undefined bytes most recently written here
 
     def __str__(self) -> str:
         name = self.name or (self.site and declared_name(self.site))
+        if self.site and self.nth and self.nth[1][self.site] > 1:  # a helper's variable names them all alike
+            return f"allocation {self.nth[0]} of {locate(self.site)}"
         if not name:
             return f"the {self.memory.kind} buffer" + (f" from {locate(self.site)}" if self.site else "")
         return f"`{name}`" if self.slot is None else f"`{name}` slot {self.slot}"

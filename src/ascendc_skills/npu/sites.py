@@ -12,6 +12,7 @@ Site = tuple["CodeType | str | Callable[[int], Location]", int]
 
 _LONGEST_QUOTE = 100
 _NAME = r"[A-Za-z_][\w.]*(?:\[\w+\])?"
+_MAKES_BUFFER = re.compile(r"InitBuffer\(|aclrtMalloc\(|Alloc<|[({]\s*(?:AscendC::)?TPosition::")
 # Where a line that makes a buffer gives it a name, most specific first.
 _DECLARATIONS = [
     re.compile(pattern)
@@ -60,6 +61,6 @@ def remember_source(file: str, text: str) -> None:
 def declared_name(site: Site) -> str | None:
     """The variable that the line at `site` gives its new buffer, if the line names just one."""
     text = linecache.getline(*locate(site))
-    if re.search(r"\)\s*,\s*\w+\((?:AscendC::)?TPosition", text):
+    if len(_MAKES_BUFFER.findall(text)) > 1:
         return None
     return next((match[1] for pattern in _DECLARATIONS if (match := pattern.search(text))), None)

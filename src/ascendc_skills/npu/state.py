@@ -29,7 +29,13 @@ class Modes:
     address_register: int = 0  # AR: the bytes that StoreUnAlign has stored after Squeeze
     vector_function: Any = None  # the one being issued
     pipe: Any = None  # the live TPipe
+    layout: Any = None  # the TPipe whose buffers are laid out
     cube: Any = None  # the cube unit's settings, made at their first use
+
+    def left_on(self) -> "Modes":
+        """What the next kernel on this core starts with."""
+        mask = self.mask if self.counter else FULL_MASK
+        return Modes(mask=mask, counter=self.counter, atomic=self.atomic, loops=dict(self.loops))
 
     def reset(self) -> None:
         self.mask, self.counter, self.atomic = FULL_MASK, False, None

@@ -14,7 +14,15 @@ from ascendc_skills.npu.instruction import Deferred, Instruction
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.ops.copies import move
 from ascendc_skills.npu.ops.issuing import issue_prepared
-from ascendc_skills.npu.ops.lanes import MOVED_TYPES, Extent, Layout, extent_of, require_operands, stored_in_order
+from ascendc_skills.npu.ops.lanes import (
+    MOST_REPEATS,
+    MOVED_TYPES,
+    Extent,
+    Layout,
+    extent_of,
+    require_operands,
+    stored_in_order,
+)
 from ascendc_skills.npu.ops.overlaps import require_apart
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.params import GatherRepeatParams, check_widths
@@ -93,7 +101,7 @@ def _by_block(
 ) -> Deferred | None:
     require_operands(core, "Gatherb", _BLOCK_TYPES, dst, src)
     require_operands(core, "the offsets of Gatherb", _OFFSET_TYPES, offsets)
-    require("repeatTime", repeats, 0, 255)
+    require("repeatTime", repeats, 0, MOST_REPEATS)
     check_widths(params, core.chip.arch)
     blocks = grid(BLOCK, (repeats, 8), (params.dst_rep_stride * BLOCK, (params.dst_blk_stride or 1) * BLOCK))
     index = offsets.span(grid(uint32.itemsize, (repeats, 8), (BLOCK, uint32.itemsize)))

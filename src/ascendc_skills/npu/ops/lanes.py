@@ -19,6 +19,7 @@ from ascendc_skills.npu.state import FULL_MASK
 # The first n lanes; one bit for each lane, low word first; or None for the mask register (isSetMask = false).
 Mask = int | Sequence[int] | None
 Types = Mapping[int, tuple[DType, ...]]
+MOST_REPEATS = 255
 MOVED_TYPES = support("i16 u16 f16 bf16 i32 u32 f32", "i8 u8 i64 u64")  # of instructions that only move elements
 
 
@@ -97,7 +98,7 @@ class Layout:
         core: Core,
         tensors: Sequence[LocalTensor],
         extent: Extent,
-        most_repeats: int = 255,
+        most_repeats: int = MOST_REPEATS,
         any_width: bool = False,
         has_dst: bool = True,  # the first tensor is written
     ) -> None:

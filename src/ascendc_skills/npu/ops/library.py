@@ -9,16 +9,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ascendc_skills.chips import BLOCK, REPEAT
 from ascendc_skills.npu.core import Core, api
-from ascendc_skills.npu.dtypes import Array, as_scalar, is_float, support
+from ascendc_skills.npu.dtypes import Array, as_scalar, is_float, support, uint8
 from ascendc_skills.npu.enums import Pipe
-from ascendc_skills.npu.findings import require
+from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.instruction import Instruction
 from ascendc_skills.npu.ops.elementwise import lane_effect
-from ascendc_skills.npu.ops.issuing import issue_prepared
+from ascendc_skills.npu.ops.issuing import issue_prepared, with_scratch
 from ascendc_skills.npu.ops.lanes import Types, extent_of, require_dtype, require_ub
 from ascendc_skills.npu.ops.overlaps import require_apart
 from ascendc_skills.npu.ops.tensors import LocalTensor
+from ascendc_skills.npu.pattern import grid
 
 
 class Function(NamedTuple):
@@ -31,14 +33,27 @@ class Function(NamedTuple):
 
 
 FUNCTIONS: dict[str, Function] = {}
+_STAGED_IN_DST = {"Silu", "Swish"}  # they take no work area, so they cannot work in place
+# On 2201 the others write to a work area. These need none, for float at least.
+_WITHOUT_WORK = {"Floor", "Ceil", "Round", "Trunc", "Frac", "Log", "Log2", "Log10", *_STAGED_IN_DST}
 
 
 def _widened(values: Array) -> Array:
     return values.astype(np.float64) if is_float(values.dtype) else values
 
 
+def _require_stack(core: Core, name: str) -> None:
+    """Without a work area, a call takes the UB that the TPipe has left."""
+    if core.modes.pipe and (free := core.chip.memories["UB"] - core.modes.pipe.ub_used) < REPEAT:
+        raise Fault(
+            "memory-exhausted",
+            f"{name} takes its work area from the UB past the buffers, and only {free} B is left",
+            fix="leave room for it in the budget, or pass a buffer as sharedTmpBuffer",
+        )
+
+
 def _build(
-    core: Core, row: Function, count: int, dst: LocalTensor, *operands: LocalTensor | None
+    core: Core, row: Function, count: int, work: LocalTensor | None, dst: LocalTensor, *operands: LocalTensor | None
 ) -> Instruction | None:
     """An operand that is None is a scalar."""
     tensors = [operand for operand in operands if operand]
@@ -46,13 +61,22 @@ def _build(
     require("the count", count, 0, 2**31 - 1)
     written, reads = dst.elements(count), [tensor.elements(count) for tensor in tensors]
     for read in reads:
-        require_apart(row.name, written, read, unless_in_place=True)
+        require_apart(row.name, written, read, unless_in_place=row.name not in _STAGED_IN_DST)
 
     def function(*values: Array) -> Any:
         arrays, scalars = iter(values), iter(values[len(tensors) :])
         return row.function(*[_widened(next(arrays if operand else scalars)) for operand in operands])
 
-    return Instruction(row.name, Pipe.V, (written,), reads, lane_effect(function, written, reads)) if count else None
+    if not count:
+        return None
+    instruction = Instruction(row.name, Pipe.V, (written,), reads, lane_effect(function, written, reads))
+    if core.chip.register_based or row.name in _WITHOUT_WORK:
+        return instruction
+    if not work:
+        _require_stack(core, row.name)
+        return instruction
+    used = min(max(work.end - work.address, BLOCK), count * dst.dtype.itemsize)  # at the least
+    return with_scratch(instruction, work.span(grid(used), dtype=uint8))
 
 
 def define(name: str, function: Callable[..., Any], operands: int, signature: str, *types: str) -> Callable[..., None]:
@@ -67,11 +91,12 @@ def define(name: str, function: Callable[..., Any], operands: int, signature: st
         require_dtype(core, name, first.dtype, allowed)
         scalars = tuple(as_scalar(arg, first.dtype) for arg in args[:operands] if type(arg) is not LocalTensor)
         count = next(filter(None, tensors), dst).get_size()
+        work = None
         for arg in args[operands:]:
             if type(arg) is LocalTensor:
-                require_ub(arg)
+                require_ub(work := arg)
             else:
                 count = arg
-        issue_prepared(core, _build, row, extent_of(core, [count])[0], dst, *tensors, scalars=scalars)
+        issue_prepared(core, _build, row, extent_of(core, [count])[0], work, dst, *tensors, scalars=scalars)
 
     return call

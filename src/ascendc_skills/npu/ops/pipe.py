@@ -15,6 +15,7 @@ from ascendc_skills.npu.flags import DRAIN, Asker
 from ascendc_skills.npu.ops.queues import MOST_BUFFERS, Sent, TBuf, TQueBind
 from ascendc_skills.npu.ops.sync import EVENT_IDS, event_of
 from ascendc_skills.npu.ops.tensors import LocalTensor, reserve
+from ascendc_skills.npu.sites import locate
 
 
 class _Space:
@@ -22,6 +23,7 @@ class _Space:
         self._most_buffers, self._buffers = most_buffers, 0
         self._used: Counter[Hardware] = Counter()
         self._queues: list[TQueBind] = []
+        self._owners: list[TQueBind | TBuf] = []
 
     def _take(self, memory: Hardware, size: int) -> int:
         """The address of the next `size` bytes."""
@@ -52,6 +54,7 @@ class _Space:
             reserve(core, owner.memory, self._take(owner.memory, size), size, slot if count > 1 else None)
             for slot in range(count)
         ]
+        self._owners.append(owner)
         if isinstance(owner, TQueBind):
             pipe = self if isinstance(self, TPipe) else core.modes.pipe
             owner.attach(pipe, buffers)
@@ -98,6 +101,7 @@ class TPipe(_Space):
     def __init__(self, core: Core) -> None:
         super().__init__(MOST_BUFFERS)
         self._taken: defaultdict[HardEvent, set[int]] = defaultdict(set)
+        self._core, self._site = core, core.site
         core.modes.reset()
         core.modes.pipe = self
         # On a 2201 cube core it holds three flags set, for the Matmul API, until it is destroyed.
@@ -107,10 +111,26 @@ class TPipe(_Space):
         for flag in self._held:
             flag.set(Asker.TEARDOWN)
 
+    def _take(self, memory: Hardware, size: int) -> int:
+        modes = self._core.modes
+        if (other := modes.layout or self) is not self:
+            raise Fault(
+                "queue-misuse",
+                f"a second TPipe lays out buffers while the one from {locate(other._site)} is still alive",
+                why="each starts from address 0 and event id 0, so their buffers and flags collide",
+                fix="keep one TPipe and pass a pointer to it, or call Destroy on the first",
+            )
+        modes.layout = self
+        return super()._take(memory, size)
+
+    @property
+    def ub_used(self) -> int:
+        return self._used[Hardware.UB]
+
     @api_method
     def pop_stack_buffer(self, core: Core, dtype: DTypeLike) -> LocalTensor:
         """All of UB that lies past the buffers."""
-        start = self._used[Hardware.UB]
+        start = self.ub_used
         buffer = reserve(core, Hardware.UB, start, max(core.chip.ub_budget - start, 0))
         return LocalTensor.at(buffer, buffer.lo, buffer.hi, np.dtype(dtype))
 
@@ -140,6 +160,8 @@ class TPipe(_Space):
 
     def close(self, core: Core) -> None:
         self._take_back()
+        while self._owners:
+            self._owners.pop().detach()
         while self._held:
             self._held.pop(0).wait(Asker.TEARDOWN)
         core.issue(DRAIN, Asker.TEARDOWN)
@@ -168,5 +190,7 @@ class TPipe(_Space):
 
     def _take_back(self) -> None:
         self._rewind()
+        if self._core.modes.layout is self:
+            self._core.modes.layout = None
         self._queues.clear()
         self._taken.clear()

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ascendc_skills.npu.ops.pipe import TPipe
 
 MOST_BUFFERS = 64  # that one TPipe lays out
+_INIT_FIRST = "call InitBuffer first, on a TPipe that is not destroyed before the last use"
 
 # (memory the data comes from, memory it goes to): (pipe that EnQue waits for, pipe that DeQue holds, queue's memory)
 _ROUTES = {
@@ -104,6 +105,9 @@ class TQueBind:
         self._by_buffer = {buffer: _Slot(buffer) for buffer in buffers}
         self._slots = list(self._by_buffer.values())
 
+    def detach(self) -> None:
+        self._slots = []
+
     @api_method
     def alloc_tensor(self, core: Core, dtype: DTypeLike) -> LocalTensor:
         slots = self._slots
@@ -117,7 +121,7 @@ class TQueBind:
                     slot.freed = None
                 return slot[dtype]
         if not slots:
-            raise Fault("queue-misuse", "AllocTensor on a queue that has no buffers", fix="call InitBuffer first")
+            raise Fault("queue-misuse", "AllocTensor on a queue that has no buffers", fix=_INIT_FIRST)
         raise Fault(
             "queue-exhausted",
             f"AllocTensor spins for ever: none of the queue's {len(slots)} slots has been freed",
@@ -211,11 +215,14 @@ class TBuf:
         self.memory = MEMORY_AT[position]
         self.buffer: Buffer | None = None
 
+    def detach(self) -> None:
+        self.buffer = None
+
     @api_method
     def get(self, core: Core, dtype: DTypeLike, count: int | None = None, offset: int = 0) -> LocalTensor:
         """`Get<dtype>()`, `Get<dtype>(count)`, or with an offset in bytes, `GetWithOffset<dtype>(count, offset)`."""
         if self.buffer is None:
-            raise Fault("queue-misuse", "Get on a TBuf that has no buffer", fix="call InitBuffer first")
+            raise Fault("queue-misuse", "Get on a TBuf that has no buffer", fix=_INIT_FIRST)
         dtype, room = np.dtype(dtype), self.buffer.hi - self.buffer.lo
         size = room - offset if count is None else count * dtype.itemsize
         if not 0 <= offset <= offset + size <= room:

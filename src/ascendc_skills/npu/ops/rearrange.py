@@ -15,7 +15,7 @@ from ascendc_skills.npu.instruction import Instruction
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.ops.elementwise import Row, issue_row
 from ascendc_skills.npu.ops.issuing import issue_prepared, with_scratch
-from ascendc_skills.npu.ops.lanes import MOVED_TYPES, load_mask, require_operands, stored_in_order
+from ascendc_skills.npu.ops.lanes import MOST_REPEATS, MOVED_TYPES, load_mask, require_operands, stored_in_order
 from ascendc_skills.npu.ops.overlaps import require_apart
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.params import BrcbRepeatParams, TransDataTo5HDParams, TransposeParamsExt, check_widths
@@ -46,7 +46,7 @@ def _counted_copy(
     core: Core, dst: LocalTensor, src: LocalTensor, count: int, repeats: int, params: Any
 ) -> Instruction | None:
     require_operands(core, "Copy", MOVED_TYPES, dst, src)
-    require("repeatTime", repeats, 0, 255)
+    require("repeatTime", repeats, 0, MOST_REPEATS)
     size = dst.dtype.itemsize
     require("the mask", count, 0, core.chip.memories["UB"] // size)
     block, byte = np.divmod(np.arange(count) * size, BLOCK)
@@ -75,7 +75,7 @@ def copy(core: Core, dst: LocalTensor, src: LocalTensor, *form: Any) -> None:
 
 def _brcb(core: Core, dst: LocalTensor, src: LocalTensor, repeats: int, params: BrcbRepeatParams) -> Instruction | None:
     require_operands(core, "Brcb", MOVED_TYPES, dst, src)
-    require("repeatTime", repeats, 0, 255)
+    require("repeatTime", repeats, 0, MOST_REPEATS)
     check_widths(params, core.chip.arch)
     size = dst.dtype.itemsize
     blocks = grid(BLOCK, (repeats, 8), (params.dst_rep_stride * BLOCK, params.dst_blk_stride * BLOCK))

@@ -5,14 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from ascendc_skills.chips import BLOCK, align_up
+from ascendc_skills.chips import BLOCK, REPEAT, align_up, ceil_div
 from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.dtypes import UNSIGNED, Array, DType, is_float, support, uint32
 from ascendc_skills.npu.enums import Pipe, ReduceOrder, ReduceType
 from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.instruction import Instruction
 from ascendc_skills.npu.ops.issuing import issue_prepared
-from ascendc_skills.npu.ops.lanes import Extent, Layout, Mask, extent_of, require_dtype, require_same_dtype, require_ub
+from ascendc_skills.npu.ops.lanes import (
+    MOST_REPEATS,
+    Extent,
+    Layout,
+    Mask,
+    extent_of,
+    require_dtype,
+    require_same_dtype,
+    require_ub,
+)
 from ascendc_skills.npu.ops.overlaps import require_behind
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.pattern import grid, listed
@@ -51,7 +60,7 @@ def _any_in_row(rows: Array) -> Array:
 
 
 def _source(
-    core: Core, dst: LocalTensor, src: LocalTensor, form: tuple[Any, ...], most_repeats: int = 255
+    core: Core, dst: LocalTensor, src: LocalTensor, form: tuple[Any, ...], most_repeats: int = MOST_REPEATS
 ) -> Layout | None:
     require_same_dtype("a reduction", dst, src)
     require_ub(dst)
@@ -59,7 +68,7 @@ def _source(
     for stride in extent.params or ():
         require("a stride", stride, 0, 65535)
     layout = Layout(core, (src,), extent, most_repeats, has_dst=False)
-    return layout if layout.elements and not core.is_cube else None
+    return layout if layout.elements else None
 
 
 def _repeat(
@@ -113,8 +122,7 @@ def reduce_repeat(
 ) -> None:
     """One result for each repeat (formerly WholeReduceSum, Max, Min). MAX and MIN give (value, index) by default."""
     extent = extent_of(core, (mask, repeats, (src_blk_stride, src_rep_stride)))
-    if instruction := core.prepare(_repeat, kind, dst, src, extent, dst_rep_stride, order):
-        core.issue(instruction)
+    issue_prepared(core, _repeat, kind, dst, src, extent, dst_rep_stride, order)
 
 
 def _block(
@@ -154,8 +162,7 @@ def reduce_data_block(
 ) -> None:
     """One result for each block (formerly BlockReduceSum, Max, Min, which take `repeats` before `mask`)."""
     extent = extent_of(core, (mask, repeats, (src_blk_stride, src_rep_stride)))
-    if instruction := core.prepare(_block, kind, dst, src, extent, dst_rep_stride):
-        core.issue(instruction)
+    issue_prepared(core, _block, kind, dst, src, extent, dst_rep_stride)
 
 
 def _pairs(core: Core, dst: LocalTensor, src: LocalTensor, form: tuple[Any, ...], stride: int) -> Instruction | None:
@@ -201,6 +208,15 @@ def _sum_of_repeats(core: Core, rows: Array, counted: bool) -> Any:
     return fold(ReduceType.SUM, sums)[0]
 
 
+def _extreme_room(repeats: int, size: int, indexed: bool) -> int:
+    """Bytes of work area. Each round leaves a value and an index for each repeat; with an index, all are kept."""
+    room = align_up(2 * repeats * size)
+    while indexed and repeats > 1:
+        repeats = ceil_div(2 * repeats * size, REPEAT)
+        room += align_up(2 * repeats * size)
+    return room
+
+
 def _whole(
     core: Core,
     kind: ReduceType,
@@ -217,10 +233,11 @@ def _whole(
         return None
     read, written = layout.spans[0], dst.elements(1 + indexed, dtype.itemsize)
     if kind is ReduceType.SUM:
-        partials = layout.repeats if layout.repeats > 1 and (core.chip.register_based or not counted) else 0
+        staged = layout.repeats > 1 and (core.chip.register_based or not counted)
+        room = align_up(layout.repeats * dtype.itemsize) if staged else 0
     else:
-        partials = 0 if core.chip.register_based else 2 * layout.repeats  # a value and an index for each
-    scratch = [work.span(grid(align_up(partials * dtype.itemsize)))] if partials else []
+        room = 0 if core.chip.register_based else _extreme_room(layout.repeats, dtype.itemsize, indexed)
+    scratch = [work.span(grid(room))] if room else []
 
     def effect(_: None, defined: bool) -> None:
         rows = layout.spread(read.load(), identity(kind, dtype))
@@ -245,8 +262,7 @@ def _whole_reduction(kind: ReduceType) -> Callable[..., None]:
         """`(dst, src, work, count)` or `(..., mask, repeats, src_rep_stride)`; MAX and MIN may add `cal_index`."""
         indexed = len(form) % 2 == 0 and bool(form[-1])
         extent = extent_of(core, form[:1] if len(form) < 3 else (*form[:2], (1, form[2])))
-        if instruction := core.prepare(_whole, kind, dst, src, work, extent, indexed):
-            core.issue(instruction)
+        issue_prepared(core, _whole, kind, dst, src, work, extent, indexed)
 
     return call
 

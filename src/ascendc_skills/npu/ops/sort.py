@@ -11,7 +11,7 @@ from ascendc_skills.npu.findings import Fault, NotModelled, require
 from ascendc_skills.npu.instruction import Instruction
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.ops.issuing import issue_prepared
-from ascendc_skills.npu.ops.lanes import require_operands
+from ascendc_skills.npu.ops.lanes import MOST_REPEATS, require_operands
 from ascendc_skills.npu.ops.overlaps import require_apart
 from ascendc_skills.npu.ops.rearrange import rearranging
 from ascendc_skills.npu.ops.tensors import LocalTensor
@@ -41,7 +41,7 @@ def _sort(
     name = "Sort" if whole else "Sort32"
     require_operands(core, name, _SCORES, dst, scores)
     require_operands(core, f"the indices of {name}", _INDICES, indices)
-    require("repeatTime", repeats, 0, 255)
+    require("repeatTime", repeats, 0, MOST_REPEATS)
     count = repeats * _GROUP
     written, reads = _records(dst, count), (scores.elements(count), indices.elements(count))
 
@@ -66,7 +66,7 @@ def _merge(
     core: Core, dst: LocalTensor, lists: tuple[LocalTensor, ...], lengths: tuple[int, ...], repeats: int
 ) -> Instruction | None:
     require_operands(core, "MrgSort", _SCORES, dst, *lists)
-    require("repeatTimes", repeats, 0, 255)
+    require("repeatTimes", repeats, 0, MOST_REPEATS)
     for length in lengths:
         require("the length of a list", length, 0, 4095)
     if not (total := sum(lengths)) or not repeats:
@@ -112,7 +112,7 @@ def _extract(
 ) -> Instruction | None:
     require_operands(core, "Extract", _SCORES, scores, src)
     require_operands(core, "the indices of Extract", _INDICES, indices)
-    require("repeatTime", repeats, 0, 255)
+    require("repeatTime", repeats, 0, MOST_REPEATS)
     count, bits = repeats * _GROUP, UNSIGNED[scores.dtype.itemsize]
     writes = scores.span(grid(count * bits.itemsize), dtype=bits), indices.elements(count)
     split = rearranging("Extract", writes, [_records(src, count)], lambda x: (x.astype(bits), x >> uint64.type(32)))

@@ -36,7 +36,9 @@ class Tensor:
             if self.address % align:
                 raise Fault(
                     "misaligned-address",
-                    f"an operand starts at byte {self.address - self.buffer.lo} of {self.buffer}, "
+                    f"{self.buffer} starts at address {self.buffer.lo}, which is not a multiple of {align}"
+                    if self.buffer.lo % align
+                    else f"an operand starts at byte {self.address - self.buffer.lo} of {self.buffer}, "
                     f"which is not a multiple of {align}",
                     why=f"this instruction needs a {self.buffer.memory.kind} address on a {align} B boundary",
                     fix=f"round each offset and row pitch up to {align} B",
@@ -97,10 +99,12 @@ class Tensor:
             if use is WRITE:
                 undefined[address:end] = bytes(end - address)
             else:
+                first = end - len(undefined[address:end].lstrip(b"\0"))
+                first -= (first - address) % size
                 core.report(
                     "undefined-scalar-read",
                     f"the scalar unit reads an undefined element of {buffer}",
-                    where=buffer.describe(address, end, self.dtype),
+                    where=buffer.describe(first, first + size, self.dtype),
                     why="nothing has written it, or it was computed from bytes that nothing has written",
                     fix="read only the valid elements, and keep padding out of what produces this one",
                 )

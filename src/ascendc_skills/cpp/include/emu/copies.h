@@ -47,6 +47,11 @@ EMU_COPY_SLICE(GlobalTensor, LocalTensor)
 EMU_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>)
 EMU_COPY_PAD(DataCopyParams, DataCopyPadParams)
 #undef EMU_COPY_PAD
+template <typename T, typename Params>
+void DataCopyPad(const LocalTensor<T>&, const LocalTensor<T>&, const Params&, const Nd2NzParams&)
+{
+    static_assert(!sizeof(T), "not modelled: DataCopyPad from UB to L1");
+}
 
 template <typename T, TPosition position = TPosition::VECIN>
 void SetPadValue(T value, EMU_AT) { emu::tell(at, "set_pad_value", value); }

@@ -21,11 +21,7 @@ void fail_(const char* condition, const char* format = "", const Args&... args)
     ::printf("assertion failed: %s ", condition), AscendC::printf(format, args...), ::printf("\n"), Trap();
 }
 
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
-struct ShapeInfo { // DumpTensor takes one, and prints flat all the same
-    ShapeInfo(uint8_t, const uint32_t[], DataFormat = DataFormat::ND) {}
-};
-template <typename Tensor>
+template <typename = void, typename Tensor>
 void DumpTensor(const Tensor& tensor, uint32_t label, uint32_t count, EMU_AT)
 {
     ::printf("DumpTensor %u:", label);
@@ -34,12 +30,12 @@ void DumpTensor(const Tensor& tensor, uint32_t label, uint32_t count, EMU_AT)
     }
     ::printf("\n");
 }
-template <typename Tensor>
+template <typename = void, typename Tensor> // it prints flat all the same
 void DumpTensor(const Tensor& tensor, uint32_t label, uint32_t count, const ShapeInfo&, EMU_AT)
 {
     DumpTensor(tensor, label, count, at);
 }
-template <typename Tensor>
+template <typename = void, typename Tensor>
 void DumpAccChkPoint(const Tensor& tensor, uint32_t label, uint32_t first, uint32_t count, EMU_AT)
 {
     DumpTensor(tensor[first], label, count, at);

@@ -1,4 +1,4 @@
-// The high-level library. The regular calls are the rows of tables.h. Their work areas are taken, and left alone.
+// The high-level library. The regular calls are the rows of tables.h.
 #pragma once
 
 #include "vector.h"

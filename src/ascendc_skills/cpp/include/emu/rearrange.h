@@ -6,6 +6,8 @@
 namespace AscendC {
 
 EMU_FORMS(Copy, "copy", (typename T), uint32_t, const uint64_t, CopyRepeatParams, (EMU_IN dst, EMU_IN src), (dst, src))
+template <typename T, bool isSetMask>
+void Copy(EMU_IN dst, EMU_IN src, const uint32_t count, EMU_AT) { emu::tell(at, "copy", dst, src, emu::lanes(count, isSetMask)); }
 template <typename T>
 void Brcb(EMU_IN dst, EMU_IN src, const uint8_t repeats, const BrcbRepeatParams& params, EMU_AT)
 {

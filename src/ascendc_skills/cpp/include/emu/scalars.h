@@ -93,7 +93,11 @@ struct NumericLimits {
 
 } // namespace AscendC
 
-// The compiler's own. The empty pack lets any other min or max win.
+// The compiler's own. The empty pack lets any other function of the same name win.
+template <typename T, typename... None>
+std::enable_if_t<std::is_same_v<T, float>, T> sqrt(T value, None...) { return __builtin_sqrtf(value); }
+template <typename T, typename... None>
+std::enable_if_t<std::is_signed_v<T>, T> abs(T value, None...) { return value > 0 ? value : T(0) - value; }
 template <typename T, typename U, typename... None>
 constexpr std::common_type_t<T, U> min(T a, U b, None...) { return a < b ? a : b; }
 template <typename T, typename U, typename... None>

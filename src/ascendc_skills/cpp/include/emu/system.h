@@ -12,13 +12,11 @@ void WaitFlag(int32_t id, EMU_AT) { emu::tell(at, "wait_flag", event, id); }
 template <pipe_t pipe>
 void PipeBarrier(EMU_AT) { emu::tell(at, "pipe_barrier", pipe); }
 
+inline HardEvent event_(pipe_t src, pipe_t dst, emu::At at) { return HardEvent(*emu::ask(at, "event_between", src, dst)); }
 template <pipe_t src, pipe_t dst>
 struct TQueSync {
-    void SetFlag(TEventID id, EMU_AT) { emu::tell(at, "set_flag", event(at), id); }
-    void WaitFlag(TEventID id, EMU_AT) { emu::tell(at, "wait_flag", event(at), id); }
-
-private:
-    static HardEvent event(emu::At at) { return HardEvent(*emu::ask(at, "event_between", src, dst)); }
+    void SetFlag(TEventID id, EMU_AT) { emu::tell(at, "set_flag", event_(src, dst, at), id); }
+    void WaitFlag(TEventID id, EMU_AT) { emu::tell(at, "wait_flag", event_(src, dst, at), id); }
 };
 
 using MutexID = uint8_t;
@@ -110,4 +108,15 @@ EMU_UNCACHED(AtomicCas, "atomic_cas", (, T expected, T value), (, expected, valu
 
 } // namespace AscendC
 
+// The compiler's own calls, which older kernels make directly.
 inline void pipe_barrier(pipe_t pipe, EMU_AT) { emu::tell(at, "pipe_barrier", pipe); }
+inline void set_flag(pipe_t src, pipe_t dst, int32_t id, EMU_AT) { emu::tell(at, "set_flag", AscendC::event_(src, dst, at), id); }
+inline void wait_flag(pipe_t src, pipe_t dst, int32_t id, EMU_AT) { emu::tell(at, "wait_flag", AscendC::event_(src, dst, at), id); }
+inline int64_t get_block_idx() { return emu::self.block / emu::self.ratio; }
+inline int64_t get_block_num() { return emu::self.blocks; }
+inline int64_t get_subblockid() { return emu::self.subBlock; }
+inline int64_t get_subblockdim() { return emu::self.ratio; }
+inline void set_mask_norm(EMU_AT) { AscendC::SetMaskNorm(at); }
+inline void set_mask_count(EMU_AT) { AscendC::SetMaskCount(at); }
+inline void set_vector_mask(uint64_t high, uint64_t low, EMU_AT) { emu::tell(at, "set_vector_mask", high, low); }
+inline void set_atomic_none(EMU_AT) { emu::tell(at, "disable_dma_atomic"); }

@@ -9,8 +9,51 @@ using QuePosition = TPosition;
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST = 2, CACHE_MODE_PERSISTENT = 4 };
 enum class CacheRwMode { READ = 1, WRITE, RW };
 
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
+constexpr int32_t K_MAX_SHAPE_DIM = 8;
+struct ShapeInfo {
+    ShapeInfo() {}
+    ShapeInfo(uint8_t rank, const uint32_t sizes[], DataFormat format = DataFormat::ND)
+        : ShapeInfo(rank, sizes, rank, sizes, format)
+    {}
+    ShapeInfo(uint8_t rank, const uint32_t sizes[], uint8_t originalRank, const uint32_t original[], DataFormat format)
+        : shapeDim(rank), originalShapeDim(originalRank), dataFormat(format)
+    {
+        for (int i = 0; i < K_MAX_SHAPE_DIM; ++i) {
+            shape[i] = i < rank ? sizes[i] : 0, originalShape[i] = i < originalRank ? original[i] : 0;
+        }
+    }
+    uint8_t shapeDim, originalShapeDim;
+    uint32_t shape[K_MAX_SHAPE_DIM], originalShape[K_MAX_SHAPE_DIM];
+    DataFormat dataFormat;
+};
+inline uint64_t GetShapeSize(const ShapeInfo& info)
+{
+    uint64_t size = 1;
+    for (int i = 0; i < info.shapeDim; ++i) {
+        size *= info.shape[i];
+    }
+    return size;
+}
+
+// A tensor only carries its shape. It is kept aside, so that tensors stay cheap to copy.
+class Shaped_ {
+public:
+    void SetShapeInfo(const ShapeInfo& info) { info_ = new ShapeInfo(info); }
+    ShapeInfo GetShapeInfo() const { return info_ ? *info_ : ShapeInfo(0, nullptr); }
+
+private:
+    const ShapeInfo* info_ = nullptr;
+};
+
+template <typename Tensor>
+struct Comparison_ {
+    const Tensor &a, &b;
+    CMPMODE mode;
+};
+
 template <typename T>
-class LocalTensor {
+class LocalTensor : public Shaped_ {
 public:
     using PrimType = T;
     LocalTensor() {}
@@ -64,10 +107,17 @@ public:
     Formula operator/(const LocalTensor& other) const { return {"div", *this, other}; }
     Formula operator&(const LocalTensor& other) const { return {"and_", *this, other}; }
     Formula operator|(const LocalTensor& other) const { return {"or_", *this, other}; }
-    void operator=(const Formula& formula)
+    void operator=(const Formula& formula) { emu::tell(EMU_CALLER, formula.name, *this, formula.a, formula.b, GetSize()); }
+
+    // `bits = x < y` compares as many elements as x holds.
+#define EMU_COMPARISON(op, mode) \
+    Comparison_<LocalTensor> operator op(const LocalTensor& other) const { return {*this, other, CMPMODE::mode}; }
+    EMU_COMPARISON(<, LT) EMU_COMPARISON(>, GT) EMU_COMPARISON(==, EQ)
+    EMU_COMPARISON(<=, LE) EMU_COMPARISON(>=, GE) EMU_COMPARISON(!=, NE)
+    template <typename Tensor>
+    void operator=(const Comparison_<Tensor>& test)
     {
-        const emu::At caller(nullptr, reinterpret_cast<size_t>(__builtin_return_address(0)) - 1);
-        emu::tell(caller, formula.name, *this, formula.a, formula.b, GetSize());
+        emu::tell(EMU_CALLER, "compare", *this, test.a, test.b, test.mode, test.a.GetSize());
     }
 
     void pack_() const { emu::putLocal(where_, emu::type<T>().name); }
@@ -79,13 +129,13 @@ private:
 };
 
 template <typename T>
-class GlobalTensor {
+class GlobalTensor : public Shaped_ {
 public:
     using PrimType = T;
     GlobalTensor() {}
     GlobalTensor(emu::Global where, uint64_t size) : where_(where), size_(size) {}
 
-    void SetGlobalBuffer(T* buffer, uint64_t size = 0) { *this = {{buffer, 0}, size}; }
+    void SetGlobalBuffer(T* buffer, uint64_t size = 0) { where_ = {buffer, 0}, size_ = size; }
     GlobalTensor operator[](const uint64_t offset) const
     {
         return {{where_.base, static_cast<int64_t>(where_.offset + offset * sizeof(T))}, size_ - offset};

@@ -26,6 +26,9 @@
 #define __out_pipe__(...)
 #define __inout_pipe__(...)
 #define __BLOCK_LOCAL__
+#define __forceinline__ inline
+#define __sync_alias__
+#define __sync_noalias__
 #define GM_ADDR uint8_t*
 #define ASCEND_IS_AIC (::emu::self.isCube != 0)
 #define ASCEND_IS_AIV (::emu::self.isCube == 0)
@@ -59,6 +62,10 @@ struct Float16 {
     Float16& operator op##=(Float16 other) { return *this = float(*this) op float(other); }
     EMU_OPERATOR(+) EMU_OPERATOR(-) EMU_OPERATOR(*) EMU_OPERATOR(/)
 #undef EMU_OPERATOR
+    Float16& operator++() { return *this += 1; }
+    Float16& operator--() { return *this -= 1; }
+    Float16 operator++(int) { const Float16 old = *this; return ++*this, old; }
+    Float16 operator--(int) { const Float16 old = *this; return --*this, old; }
 
 private:
     // To nearest, ties to even. It is constexpr because kernels declare half constants.
@@ -131,6 +138,8 @@ constexpr uint16_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, BLOCK_CUBE = 1
 constexpr uint8_t DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8, HALF_DEFAULT_REPEAT_STRIDE = 4, DEFAULT_BLK_NUM = 8;
 constexpr int32_t B16_DATA_NUM_PER_BLOCK = 16, B32_DATA_NUM_PER_BLOCK = 8, DEFAULT_C0_SIZE = 32;
 constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128, B32_DATA_NUM_PER_REPEAT = 64, ONE_BYTE_BIT_SIZE = 8;
+constexpr uint8_t B8_BYTE_SIZE = 1, B16_BYTE_SIZE = 2, B32_BYTE_SIZE = 4, B64_BYTE_SIZE = 8;
+constexpr uint32_t ONE_BLK_HALF_NUM = 16, ONE_BLK_FLOAT_NUM = 8, ONE_REPEAT_HALF_SIZE = 128, ONE_REPEAT_FLOAT_SIZE = 64;
 constexpr uint64_t MASK_PLACEHOLDER = 0, FULL_MASK = ~0ULL;
 
 } // namespace AscendC

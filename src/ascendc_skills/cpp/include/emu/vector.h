@@ -50,6 +50,11 @@ namespace AscendC {
     {                                                                                                            \
         emu::tell(at, name, dst, src, value, emu::lanes(count, isSetMask));                                      \
     }                                                                                                            \
+    template <typename T, typename U, bool isSetMask = true> /* only as Name<T, T> */                            \
+    void Name(EMU_IN dst, EMU_IN src, const std::enable_if_t<std::is_same_v<T, U>, U>& value, const int32_t count, EMU_AT) \
+    {                                                                                                            \
+        Name<T, isSetMask>(dst, src, value, count, at);                                                          \
+    }                                                                                                            \
     EMU_APPLY(EMU_MASKED, Name, name, (typename T), uint64_t, uint64_t, (EMU_IN dst, EMU_IN src, EMU_SCALAR value), \
              (dst, src, value), EMU_REPEATS(UnaryRepeatParams))
 #define EMU_WIDENING_BINARY(Name, name)                                                          \
@@ -116,6 +121,8 @@ EMU_CONVERTING(AddReluCast, "add_relu_cast")
 EMU_CONVERTING(SubReluCast, "sub_relu_cast")
 EMU_CONVERTING(MulCast, "mul_cast")
 inline void SetDeqScale(half scale, EMU_AT) { emu::tell(at, "set_deq_scale", scale); }
+template <typename T>
+void SetDeqScale(T, int16_t, bool) { static_assert(!sizeof(T), "not modelled: SetDeqScale with an offset"); }
 template <typename T, RoundMode mode>
 void Truncate(EMU_IN dst, EMU_IN src, const uint32_t count, EMU_AT) { emu::tell(at, "truncate", dst, src, mode, count); }
 

@@ -14,6 +14,8 @@ struct At {
     explicit At(const char* f = __builtin_FILE(), int l = __builtin_LINE()) : file(f), line(l) {}
 };
 #define EMU_AT ::emu::At at = ::emu::At()
+// The same inside an operator, which takes no default argument.
+#define EMU_CALLER ::emu::At(nullptr, reinterpret_cast<size_t>(__builtin_return_address(0)) - 1)
 
 // With `buffer` below -1, it lies `address` bytes into a tensor that only the emulator has seen yet. See `later`.
 struct Local {
