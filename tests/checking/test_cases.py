@@ -1,5 +1,7 @@
 """The Python API of checks: comparison, repeated launches and shapes."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 
 from ascendc_skills import npu as ac
 from ascendc_skills.checking import Case, Check, InOut, Output, Workspace, boundaries, first_failure, run, sweep
+from ascendc_skills.checking.shapes import parse_shape
 from ascendc_skills.errors import InputError
 
 
@@ -69,6 +72,57 @@ def test_comparison(got, output, passes):
 def test_an_output_that_would_prove_nothing_is_refused(output, words):
     with pytest.raises(InputError, match=words):
         codes(storing(floats(1, 2), output))
+
+
+def empty_case(**fields):
+    return Case(**{"blocks": 1, "args": {}} | fields)
+
+
+@pytest.mark.parametrize(
+    ("make", "field", "values"),
+    [
+        (empty_case, "blocks", [1.5, "2", None, 0, -1, 2**32 + 1]),
+        (empty_case, "args", [[1], None, {1: 2}]),
+        (empty_case, "template", [np.float16, "half"]),
+        (empty_case, "launches", ["2", 0]),
+        (empty_case, "padding", [0, 1.5]),
+        (empty_case, "tiling_key", [-1, "1"]),
+        (empty_case, "kernel", [3]),
+        (empty_case, "host", ["f"]),
+        (empty_case, "buffers", [3, [3]]),
+        (Workspace, "size", [1.5, -1]),
+        (Output, "expected", [[[1], [1, 2]], None, "text"]),
+        (partial(Output, floats(1, 2)), "dtype", ["nope", str]),
+        (partial(Output, floats(1, 2)), "rtol", ["1", -1, np.nan, [1, 2]]),
+        (partial(Output, floats(1, 2)), "slack", [-9]),
+        (partial(Output, floats(1, 2)), "also", [True]),
+        (partial(InOut, floats(1, 2)), "initial", [floats(1, 2, 3), "a"]),
+        (partial(Check, empty_case), "shapes", [[1, 2], {"n": 3}]),
+        (partial(Check, empty_case), "chips", [2201, "910B"]),
+    ],
+)
+def test_a_field_of_the_wrong_kind_is_refused_by_name(make, field, values):
+    for value in values:
+        with pytest.raises(InputError, match=f"`{field}` must be"):
+            make(**{field: value})
+
+
+def test_a_check_names_chips_as_the_command_does():
+    assert Check(empty_case, chips=["910b", 950]).chips == (2201, 3510)
+
+
+def test_a_fault_in_the_cases_own_assertion_names_its_line():
+    with pytest.raises(InputError, match=r"test_cases.py:\d+: IndexError"):
+        codes(storing(floats(1), Output(floats(1), also=lambda result: result[5])))
+
+
+def test_shapes_may_hold_tuples_and_are_still_tried_smallest_first():
+    def case(chip, rng, shape, axis):
+        return storing(floats(1), Output(floats(2)))
+
+    check = Check(case, sweep(shape=[(4, 9), (2, 3), (7, 1, 5)], axis=[None]))
+    assert first_failure(check).trial.shape["shape"] == (2, 3)
+    assert parse_shape("shape=(8, 8)", check.shapes) == {"shape": (8, 8), "axis": None}
 
 
 def test_an_unwritten_element_cannot_pass_as_nan():

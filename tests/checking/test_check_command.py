@@ -99,6 +99,14 @@ def test_the_repeat_command_gives_the_same_failure(check, edits):
         ({"2, count)": "1, count); ac.muls(tile, tile, 2, count)"}, "with auto-sync off"),
         ({'"out-of-bounds"': '"wrong-result"'}, "should draw wrong-result, but at chip 2201, length=1"),
         ({': "16"}': ': "min(length - offset, 16)"}'}, "but every shape passes"),
+        (
+            {
+                "})]": "}, shape={'length': 17, 'short': 1})]",
+                "length, **_": "length, short=0",
+                "(length)": "(length - short)",
+            },
+            "even without its edit",
+        ),
         ({'{"min(16,': '{"min(61,'}, "stands there 0 times"),
         ({"== 64": "== 60"}, "double_it.py:37: AssertionError"),
         ({"def double(x, y, length):": "def double(x, y, length)"}, "double_it.py:15: SyntaxError"),
@@ -169,6 +177,7 @@ def test_show_prints_a_claim_or_a_mistake(check):
         (["--shape", "length=1"], "exactly one check id"),
         (["double-it", "--shape", "rows=1"], "length"),
         (["double-it", "--shape", "length=many"], "'many'"),
+        (["double-it", "--shape", "length=-1"], "negative"),
         (["double-it", "--show", "nothing"], "no-clamp, tile-bytes"),
     ],
 )

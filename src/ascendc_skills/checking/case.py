@@ -4,11 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from ascendc_skills.checking.fields import FUNCTION, TOLERANCE, Rule, by_name, list_of, require, whole
 from ascendc_skills.checking.shapes import Shape
-from ascendc_skills.npu import CHIPS, Array, align_up
-from ascendc_skills.npu.launch import Placed
+from ascendc_skills.npu import CHIPS, Array, align_up, find_chip
+from ascendc_skills.npu.launch import MOST_BLOCKS, Placed
 
 
 @dataclass
@@ -28,6 +30,21 @@ class Output:
     initial: ArrayLike | None = None  # written once, before the first launch; by default the tensor is undefined
     slack: int = 0  # elements allocated after the tensor, whose values do not matter
 
+    def __post_init__(self) -> None:
+        require(
+            self,
+            expected=Rule("an array of numbers", lambda value: np.asarray(value).dtype.kind not in "OSU"),
+            dtype=Rule("a dtype, such as np.float16", lambda value: np.dtype(value).kind not in "OSU"),
+            rtol=TOLERANCE,
+            atol=TOLERANCE,
+            also=FUNCTION.or_none(),
+            initial=Rule(
+                "a number, or an array of the expected shape",
+                lambda value: np.broadcast_to(value, np.shape(self.expected)).dtype.kind not in "OSU",
+            ).or_none(),
+            slack=whole(0),
+        )
+
 
 @dataclass
 class InOut(Output):
@@ -39,6 +56,9 @@ class Workspace:
     """GM scratch: undefined at the first launch, and as the kernel left it at the next."""
 
     size: int  # bytes
+
+    def __post_init__(self) -> None:
+        require(self, size=whole(0))
 
 
 @dataclass
@@ -65,6 +85,20 @@ class Case:
     launches: int = 2
     repeatable: bool = True  # every launch must give the same bytes, whichever core runs first
     host: Host | None = None
+
+    def __post_init__(self) -> None:
+        require(
+            self,
+            blocks=whole(1, MOST_BLOCKS, f"1 to {MOST_BLOCKS} blocks, as an int, even for empty input"),
+            args=by_name("a dict from names to the kernel's arguments"),
+            kernel=Rule("a function or its name", lambda value: callable(value) or isinstance(value, str)).or_none(),
+            template=list_of(object, "a list, such as [np.float16]"),
+            tiling_key=whole(0).or_none(),
+            padding=whole(1),
+            buffers=list_of(Placed, "a list from layout()").or_none(),
+            launches=whole(1),
+            host=Rule("a Host", lambda value: isinstance(value, Host)).or_none(),
+        )
 
     @property
     def name(self) -> str | None:
@@ -110,6 +144,12 @@ class Check:
     claims: Sequence[Callable[[], str]] = ()  # each asserts something that the page says, and returns text to show
     builds: Sequence[Build] = ()
     needs_auto_sync: bool = False  # otherwise every launch after the first runs with auto-sync off
+
+    def __post_init__(self) -> None:
+        shapes = list_of(Mapping, "a list of shapes, such as sweep(length=[1, 9])")
+        chips = list_of(object, "a list, such as [2201]")
+        require(self, case=FUNCTION.or_none(), shapes=shapes, full=shapes, chips=chips)
+        self.chips = tuple(find_chip(chip).arch for chip in self.chips)
 
 
 def layout(memory: str = "UB", /, **sizes: int | tuple[int, int]) -> list[Placed]:

@@ -1,8 +1,11 @@
 """Holds a result to its reference, under a bound that an empty result cannot meet."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ascendc_skills.checking.case import Output
+from ascendc_skills.checking.source import blaming, file_of
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu import Array, DType, Finding, bfloat16, float32, half
 
@@ -44,11 +47,15 @@ def compare(name: str, output: Output, got: Array) -> Finding | None:
             f"from {name}{first} to {name}{last}",
             why=f"the first is {_number(got, places[0])}, where {_number(expected, places[0])} is expected; {bound}",
         )
-    try:
-        if output.also:
-            output.also(got)
-    except AssertionError as error:
-        return Finding("wrong-result", f"`{name}` fails the case's own assertion", why=" ".join(str(error).split()))
+    return _assert_more(name, output.also, got) if output.also else None
+
+
+def _assert_more(name: str, also: Callable[[Array], None], got: Array) -> Finding | None:
+    with blaming(file_of(also)):
+        try:
+            also(got)
+        except AssertionError as error:
+            return Finding("wrong-result", f"`{name}` fails the case's own assertion", why=" ".join(str(error).split()))
     return None
 
 

@@ -109,8 +109,6 @@ class Compiled:
                 entries.append(entry)
 
     def _variant(self, case: Case) -> _Variant:
-        if not (case.tiling_key is None or (isinstance(case.tiling_key, int | np.integer) and case.tiling_key >= 0)):
-            raise InputError(f"tiling_key is a whole number that is not negative, not {case.tiling_key!r}")
         return _Variant(
             tuple(registry.macros(dict(_dtypes(case)), case.tiling_key, self._code).items()), case.tiling_key
         )

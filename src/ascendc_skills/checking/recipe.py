@@ -1,11 +1,10 @@
 """Everything that `ascendc-skills check` establishes about one recipe."""
 
 import shlex
-import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 from ascendc_skills.checking.builds import check_build
@@ -24,7 +23,7 @@ from ascendc_skills.errors import InputError
 from ascendc_skills.npu import Chip, NotModelled
 from ascendc_skills.npu.limits import Limits
 
-_MOST_SECONDS = 600  # for all of a recipe's C++ runs
+MOST_SECONDS = 600  # for all of a recipe's C++ runs
 
 
 @dataclass(frozen=True)
@@ -61,6 +60,10 @@ class Result:
         return not self.failure
 
 
+class _BadShape(InputError):
+    """The check has no case for the shape that was asked for. That is bad usage, and no failure of the check."""
+
+
 class _Failed(Exception):
     def __init__(self, trial: Trial, text: str) -> None:
         super().__init__(f"smallest failing case: {trial}\n{text}")
@@ -71,6 +74,8 @@ def check_recipe(recipe: Recipe, scope: Scope) -> Result:
     result = Result(recipe.id)
     try:
         _establish(recipe, load_check(recipe.path), scope, result)
+    except _BadShape:
+        raise
     except _Failed as failed:
         result.repeat = shlex.join(["ascendc-skills", "check", recipe.id, *failed.trial.options()])
         result.failure = str(failed)
@@ -81,10 +86,7 @@ def check_recipe(recipe: Recipe, scope: Scope) -> Result:
 
 def _establish(recipe: Recipe, check: Check, scope: Scope, result: Result) -> None:
     result.chips = [chip for chip in check.chips if scope.chip in (None, chip)]
-    shapes = [*check.shapes, *(check.full if scope.full else ())]
-    if scope.shape is not None:
-        shapes = [parse_shape(scope.shape, [*check.shapes, *check.full])]
-    cases = list(trials(check.case, shapes, result.chips))
+    cases = _trials(check, scope, result.chips)
     whole = scope.shape is None and bool(result.chips)
     traced = []
     for trial in cases:
@@ -94,7 +96,7 @@ def _establish(recipe: Recipe, check: Check, scope: Scope, result: Result) -> No
             raise _Failed(trial, "\n".join(map(str, findings[:3])))
     provoked = [(mistake, provoke(recipe.path, check, mistake).trial) for mistake in check.mistakes if whole]
     result.mistakes = len(provoked)
-    result.claims = len([_state(recipe, claim) for claim in check.claims if whole])
+    result.claims = len([state(recipe, claim) for claim in check.claims if whole])
     builds, asset = check.builds if whole else (), recipe.asset if cases else None
     if (builds or asset) and find_compiler():
         result.cpp = "differs"
@@ -112,14 +114,23 @@ def _establish(recipe: Recipe, check: Check, scope: Scope, result: Result) -> No
             )
 
 
+def _trials(check: Check, scope: Scope, chips: Sequence[int]) -> list[Trial]:
+    if scope.shape is None:
+        return list(trials(check.case, [*check.shapes, *(check.full if scope.full else ())], chips))
+    try:
+        return list(trials(check.case, [parse_shape(scope.shape, [*check.shapes, *check.full])], chips))
+    except InputError as error:
+        raise _BadShape(str(error)) from None
+
+
 def _match_asset(
     asset: Path, check: Check, passed: Sequence[tuple[Trial, Outcome]], provoked: Sequence[tuple[Mistake, Trial]]
 ) -> None:
-    wrong = [(mistake, trial.chip, _in_cpp(mistake, trial)) for mistake, trial in provoked if mistake.cpp]
+    wrong = [(mistake, trial.chip, in_cpp(mistake, trial)) for mistake, trial in provoked if mistake.cpp]
     cases = [*((trial.chip, trial.case) for trial, _ in passed), *((chip, case) for _, chip, case in wrong)]
     # What compiles for the older chip compiles for the newer, so one build serves both unless the source asks which.
     per_chip = any("__NPU_ARCH__" in code for code in included(asset).values())
-    limits = Limits(_MOST_SECONDS)
+    limits = Limits(MOST_SECONDS)
     with ExitStack() as stack:
 
         @cache
@@ -142,44 +153,10 @@ def _match_asset(
                 )
 
 
-def _in_cpp(mistake: Mistake, trial: Trial) -> Case:
+def in_cpp(mistake: Mistake, trial: Trial) -> Case:
     return replace(trial.case, kernel=mistake.cpp, host=None)
 
 
-@lru_cache(maxsize=16)
-def _wrong_kernels(path: Path, asset: Path, arch: int, _sources: tuple[str, ...]) -> Compiled:
-    """All of an asset's wrong kernels in one build, which the pages that show them share until a source changes."""
-    check = load_check(path)
-    wrong = [_in_cpp(each, provoke(path, check, each).trial) for each in check.mistakes if each.cpp]
-    return Compiled(asset, arch, wrong, strict=True)
-
-
-def _state(recipe: Recipe, claim: Callable[[], str]) -> str:
+def state(recipe: Recipe, claim: Callable[[], str]) -> str:
     with blaming(recipe.path):
         return claim()
-
-
-def show(recipe: Recipe, name: str) -> str:
-    """A claim's text, or what a mistake draws: by its Ascend C kernel if it has one, or else by its edit."""
-    check = load_check(recipe.path)
-    claims = {claim.__name__.replace("_", "-"): claim for claim in check.claims}
-    mistakes = {mistake.name: mistake for mistake in check.mistakes}
-    if name in claims:
-        return _state(recipe, claims[name])
-    if name not in mistakes:
-        raise InputError(f"{recipe.id} has nothing called {name!r} to show; it has {', '.join([*mistakes, *claims])}")
-    failure = provoke(recipe.path, check, mistakes[name])
-    if mistakes[name].cpp and (asset := recipe.asset) and find_compiler():
-        chip, case = failure.trial.chip, _in_cpp(mistakes[name], failure.trial)
-        sources = recipe.path.read_text("utf-8"), *included(asset).values()
-        backend = _wrong_kernels(recipe.path, asset, chip.arch, sources).backend(Limits(_MOST_SECONDS), case)
-        findings = drawn(mistakes[name], check, case, chip, backend)
-        shown = [each for each in findings if each.severity != "advice" or each.code == mistakes[name].finding]
-        return "\n".join([f"{case.name} on chip {chip}:", *([*map(str, shown)] or ["no finding"])])
-    edits = [
-        textwrap.indent(textwrap.dedent(text).strip("\n"), sign)
-        for change in mistakes[name].edit.items()
-        for sign, text in zip(("- ", "+ "), change, strict=True)
-        if text.strip()
-    ]
-    return "\n".join([*edits, f"caught on {failure.trial}:", str(failure.findings[0])])

@@ -54,6 +54,10 @@ class Outcome:
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "error"]
 
+    def as_json(self) -> dict[str, Any]:
+        verdict = "faulty" if self.errors else "clean"
+        return {"verdict": verdict, "findings": [finding.as_json() for finding in self.findings]}
+
     @property
     def steps(self) -> list[Step]:
         """With `trace`, every op of the first launch, core by core."""
@@ -74,8 +78,6 @@ def run(
 
     `auto_sync` gives the setting of each launch, and the last one stays. Every other launch runs the cores in reverse.
     """
-    if not isinstance(case.padding, int) or case.padding < 1:
-        raise InputError(f"the case's padding is a number of bytes, at least 1, not {case.padding!r}")
     outcome = Outcome()
     with backend(find_chip(chip)) as launcher:
         device = launcher.device

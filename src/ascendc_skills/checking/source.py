@@ -3,13 +3,14 @@
 import itertools
 import sys
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
 from ascendc_skills.checking.case import Check, Mistake
+from ascendc_skills.checking.fields import BadField
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu import NotModelled
 from ascendc_skills.npu.findings import Fault
@@ -24,13 +25,19 @@ def blaming(path: Path) -> Iterator[None]:
     """Turn an exception in a user's file into one line that names the place."""
     try:
         yield
-    except (InputError, NotModelled, Fault):
-        raise
     except (Exception, SystemExit) as error:
+        if isinstance(error, InputError | NotModelled | Fault) and not isinstance(error, BadField):
+            raise
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else None
         cause = error.msg if isinstance(error, SyntaxError) else error
-        raise InputError(f"{path}{f':{line}' if line else ''}: {type(error).__name__}: {cause}") from None
+        kind = "" if isinstance(error, BadField) else f"{type(error).__name__}: "
+        raise InputError(f"{path}{f':{line}' if line else ''}: {kind}{cause}") from None
+
+
+def file_of(function: Callable[..., object]) -> Path:
+    code = getattr(getattr(function, "func", function), "__code__", None)
+    return Path(code.co_filename if code else repr(function))
 
 
 def load_module(path: Path, mistake: Mistake | None = None) -> ModuleType:

@@ -1,17 +1,15 @@
 """Runs a check's cases, smallest first, up to the first that fails."""
 
-import inspect
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from ascendc_skills.checking.case import Case, Check
 from ascendc_skills.checking.runner import run
 from ascendc_skills.checking.shapes import Shape, format_shape, smallest_first
-from ascendc_skills.checking.source import blaming
+from ascendc_skills.checking.source import blaming, file_of
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu import Chip, Finding, find_chip
 
@@ -45,12 +43,10 @@ def trials(make: Callable[..., Case] | None, shapes: Iterable[Shape], chips: Seq
     for shape in smallest_first(shapes):
         for chip in map(find_chip, chips):
             rng = np.random.default_rng(zlib.crc32(format_shape(shape).encode()))
-            with blaming(Path(inspect.getfile(getattr(make, "func", make)))):
+            with blaming(file_of(make)):
                 case = make(chip, rng, **shape)
             if not isinstance(case, Case):
                 raise InputError(f"the case function must return a Case, not {type(case).__name__}")
-            if case.launches < 1:
-                raise InputError(f"the case has {case.launches} launches, so it would prove nothing")
             yield Trial(chip, shape, case)
 
 

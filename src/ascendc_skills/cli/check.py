@@ -10,9 +10,9 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from rich.console import Console
 from rich.progress import track
 
-from ascendc_skills.checking.recipe import Recipe, Result, Scope, check_recipe, show
-from ascendc_skills.checking.shapes import parse_shape
-from ascendc_skills.checking.source import load_check
+from ascendc_skills.checking.recipe import Recipe, Result, Scope, check_recipe
+from ascendc_skills.checking.show import show
+from ascendc_skills.cli.options import CHIP_HELP
 from ascendc_skills.cli.reply import Exit, Reply
 from ascendc_skills.errors import InputError
 from ascendc_skills.library.catalog import Catalog
@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--jobs", type=int, default=os.cpu_count() or 1, metavar="N", help="processes (default: all cores)"
     )
-    parser.add_argument("--chip", help="run on this chip alone: 2201, 3510 or a product name")
+    parser.add_argument("--chip", help=f"run on this chip alone: {CHIP_HELP}")
     parser.add_argument("--shape", metavar="NAME=VALUE,...", help="run one check on this shape alone")
     parser.add_argument("--show", metavar="NAME", help="print one of a check's mistakes or claims")
 
@@ -43,9 +43,6 @@ def run(args: argparse.Namespace) -> Reply:
     if args.show:
         text = show(recipes[0], args.show)
         return Reply({"id": recipes[0].id, "name": args.show, "text": text}, text)
-    if args.shape is not None:
-        check = load_check(recipes[0].path)
-        parse_shape(args.shape, [*check.shapes, *check.full])  # bad usage is not a failing check
     scope = Scope(args.full, args.mutate, find_chip(args.chip).arch if args.chip else None, args.shape)
     order = [recipe.id for recipe in recipes]
     results = sorted(_run_all(recipes, scope, args.jobs), key=lambda result: order.index(result.id))
