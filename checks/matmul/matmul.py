@@ -13,7 +13,7 @@ from ._problem import Problem, shape
 
 
 @ac.cube_only
-def matmul(
+def cube_matmul(
     dtype: ac.DType,
     a: GmAddr,
     b: GmAddr,
@@ -35,7 +35,7 @@ def matmul(
 
 def case(chip: ac.Chip, rng: np.random.Generator, **shape: Any) -> Case:
     p = Problem(rng, **shape)
-    return p.case(matmul, {"c": Output(p.product(), p.dtype), "tiling": p.tiling})
+    return p.case(cube_matmul, {"c": Output(p.product(), p.dtype), "tiling": p.tiling})
 
 
 def largest_tiles() -> str:
