@@ -7,8 +7,9 @@ import numpy as np
 
 from ascendc_skills import npu as ac
 from ascendc_skills.npu import HardEvent, Pipe
+from ascendc_skills.plan.axes import contiguous
 from ascendc_skills.plan.buffers.capabilities import capabilities
-from ascendc_skills.plan.buffers.tiling import contiguous, tile
+from ascendc_skills.plan.buffers.tiling import tile
 from ascendc_skills.plan.split import largest_buffer
 
 Sizes = tuple[int, ...]

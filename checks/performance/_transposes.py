@@ -6,7 +6,7 @@ import numpy as np
 
 from ascendc_skills import npu as ac
 from ascendc_skills.checking import Build, Case, Shape
-from ascendc_skills.checking.transposes import Kernel, transpose_case
+from ascendc_skills.checking.transpose_plans import Kernel, transpose_case
 from ascendc_skills.plan.transpose import Machine, Plan, Strategy, make_job, plan_transpose
 from ascendc_skills.plan.transpose.structs import c_layout
 
@@ -19,7 +19,7 @@ def tensor(shape: str, perm: str, item: int, cores: int = 2, ub: int = 2048) -> 
 def planned(
     chip: ac.Chip, strategy: Strategy | None, shape: str, perm: str, item: int, cores: int = 0, ub: int = 0
 ) -> Plan:
-    machine = Machine.of(chip)._replace(cores=cores or chip.vector_cores, ub=ub or chip.ub_budget)
+    machine = Machine.of(chip, cores, ub)
     return plan_transpose(make_job([*map(int, shape.split("x"))], [*map(int, perm)], item, machine), strategy)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ascendc_skills import npu as ac
 from ascendc_skills.checking import Case, Check, Mistake
-from ascendc_skills.checking.transposes import transpose_case
+from ascendc_skills.checking.transpose_plans import transpose_case
 from ascendc_skills.plan.transpose import Strategy
 from ascendc_skills.plan.transpose.copies import two_cuts
 from ascendc_skills.plan.transpose.job import NDDMA_LOOPS

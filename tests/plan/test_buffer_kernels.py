@@ -9,9 +9,9 @@ import pytest
 from buffer_graphs import plan_of, random_graph
 
 from ascendc_skills.checking import run
+from ascendc_skills.checking.buffer_plans import buffer_plan_case, run_buffer_plan
 from ascendc_skills.checking.compiled import Compiled
 from ascendc_skills.checking.match import difference
-from ascendc_skills.checking.planned import buffer_plan_case, run_buffer_plan
 from ascendc_skills.cli import main
 from ascendc_skills.cpp.compiler import find_compiler
 from ascendc_skills.npu.limits import Limits
@@ -67,6 +67,7 @@ def test_every_flag_is_needed(arch):
         rng = random.Random(seed)
         plan = plan_of(random_graph(rng, 5, 3, (100,)), arch, cores=1, budget=1024)
         (loop,) = plan.loops
+        assert loop.flags
         for flag in loop.flags:
             without = loop._replace(flags=[other for other in loop.flags if other != flag])
             assert {error.kind for error in run_buffer_plan(plan._replace(loops=[without])).errors} == {"race"}

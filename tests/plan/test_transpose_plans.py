@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ascendc_skills.checking.transposes import run_transpose_plan
+from ascendc_skills.checking.transpose_plans import run_transpose_plan
 from ascendc_skills.chips import CHIPS
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu.history import WRITE
@@ -40,9 +40,8 @@ def scaled_down(rng, arch):
 
 
 def assert_writes_once(plan, arch):
-    outcome = run_transpose_plan(
-        plan, CHIPS[arch], ROOT, trace=True
-    )  # which compares with numpy, and holds UB to the plan
+    """The run itself compares with numpy, and holds UB to the plan."""
+    outcome = run_transpose_plan(plan, CHIPS[arch], ROOT, trace=True)
     assert not outcome.findings, (plan.job, plan.strategy)
     writes = np.zeros(plan.job.bytes, int)
     for step in outcome.steps:
@@ -89,8 +88,8 @@ def test_full_size_plans_fit_ub_and_their_structs(arch):
     for _ in range(600):
         plan = plan_transpose(random_job(rng, Machine.of(chip), 10 ** rng.randint(2, 9)))
         assert plan.tiled.ub_bytes <= chip.ub_budget and 1 <= plan.tiled.cores <= chip.vector_cores
-        packed = np.array(plan.tiled.tiling, structs.c_layout(type(plan.tiled.tiling)))  # raises if a field overflows
-        assert packed.size == 1
+        packed = np.array(plan.tiled.tiling, structs.c_layout(type(plan.tiled.tiling)))
+        np.testing.assert_equal(packed.item(), plan.tiled.tiling)  # no field overflows
 
 
 def test_merging_keeps_the_meaning_and_leaves_nothing_to_merge():

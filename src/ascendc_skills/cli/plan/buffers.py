@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> Reply:
     data, status = _data(plan, args), Exit.OK
     lines = list(_explain(plan, data))
     if args.emulate:
-        from ascendc_skills.checking.planned import run_buffer_plan
+        from ascendc_skills.checking.buffer_plans import run_buffer_plan
 
         outcome = run_buffer_plan(plan)
         data, status = data | outcome.as_json(), Exit.FAULTY if outcome.errors else Exit.OK

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ascendc_skills.checking.transposes import MOST_RUN, run_transpose_plan
+from ascendc_skills.checking.transpose_plans import MOST_RUN, run_transpose_plan
 from ascendc_skills.chips import find_chip
 from ascendc_skills.cli.options import add_chip, add_dtype, vector_cores
 from ascendc_skills.cli.reply import Exit, Reply
@@ -39,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Reply:
     chip, dtype = find_chip(args.chip), find_dtype(args.dtype)
     shape, perm = _numbers("shape", args.shape), _numbers("perm", args.perm)
-    job = make_job(shape, perm, dtype.itemsize, Machine.of(chip)._replace(cores=vector_cores(chip, args.cores)))
+    job = make_job(shape, perm, dtype.itemsize, Machine.of(chip, vector_cores(chip, args.cores)))
     plan = plan_transpose(job, None if args.strategy is None else _strategy(args.strategy))
     tiled = plan.tiled
     data: dict[str, Any] = {

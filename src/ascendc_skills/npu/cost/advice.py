@@ -11,6 +11,7 @@ from ascendc_skills.npu.cost.timeline import Timeline
 from ascendc_skills.npu.enums import Pipe
 from ascendc_skills.npu.findings import Finding
 from ascendc_skills.npu.flags import DRAIN, CrossCoreSet, CrossCoreWait
+from ascendc_skills.npu.ops.lanes import MOST_REPEATS
 from ascendc_skills.npu.sites import Location, locate
 
 LEAST_LOSS = 0.1  # of a line's cycles, for its bank conflicts to be reported
@@ -53,7 +54,7 @@ def _bank_conflicts(timeline: Timeline) -> Iterator[Finding]:
             [("at", line)],
             "; ".join(_BANK_RULES[kind] for kind in conflict.kinds) + ", so they are served in turn",
             "pad between the buffers, or make the block stride odd; for a layout, run ascendc-skills plan banks "
-            f"--chip {timeline.chip} --repeats {min(conflict.repeats, 255)} {' '.join(options)}",
+            f"--chip {timeline.chip} --repeats {min(conflict.repeats, MOST_REPEATS)} {' '.join(options)}",
         )
 
 

@@ -11,9 +11,10 @@ from ascendc_skills.chips import Chip
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu.dtypes import float32
 from ascendc_skills.npu.ops.queues import MOST_BUFFERS
+from ascendc_skills.plan.axes import Axes
 from ascendc_skills.plan.buffers.capabilities import Capabilities, capabilities
 from ascendc_skills.plan.buffers.flags import Flag, place_flags
-from ascendc_skills.plan.buffers.graph import Graph, Node, Shape, in_order
+from ascendc_skills.plan.buffers.graph import Graph, Node, in_order
 from ascendc_skills.plan.buffers.lowering import lower
 from ascendc_skills.plan.buffers.order import Rules, Schedule, schedule
 from ascendc_skills.plan.buffers.tiling import Tiling, tile
@@ -32,7 +33,7 @@ class Peak(NamedTuple):
 class Loop(NamedTuple):
     """The tile loop of the outputs that have one shape."""
 
-    shape: Shape
+    shape: Axes
     outputs: Sequence[str]
     inputs: Sequence[str]  # in the order of the tiling's strides
     tiling: Tiling
@@ -72,7 +73,7 @@ def plan_buffers(
     able = capabilities(chip)
     plain = Rules(casts=graph.dtype != float32, hold_outputs=hold_outputs)
     rules = plain._replace(fused=able.fused_instructions, chains=able.register_chains) if fusion else plain
-    by_shape: dict[Shape, dict[str, Node]] = {}
+    by_shape: dict[Axes, dict[str, Node]] = {}
     for name, node in graph.outputs.items():
         by_shape.setdefault(node.shape, {})[name] = node
     ordered = [_order(outputs, rules, _EFFORT // len(by_shape)) for outputs in by_shape.values()]

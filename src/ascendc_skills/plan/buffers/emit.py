@@ -19,10 +19,10 @@ import numpy as np
 
 from ascendc_skills.npu.dtypes import C_NAMES, DType, bfloat16, float32, half
 from ascendc_skills.npu.enums import HardEvent, Pipe
+from ascendc_skills.plan.axes import Axes, contiguous
 from ascendc_skills.plan.buffers import Loop, Plan, samples
-from ascendc_skills.plan.buffers.graph import Node, Shape, constant, in_order
+from ascendc_skills.plan.buffers.graph import Node, constant, in_order
 from ascendc_skills.plan.buffers.kernel import Value, write_kernel
-from ascendc_skills.plan.buffers.tiling import contiguous
 
 _WIDTH = 120
 # How the host keeps an element, packs a float into one and unpacks it; its largest value, precision and least step.
@@ -118,7 +118,7 @@ def _reference(plan: Plan, loop: Loop, names: Mapping[str, str]) -> Iterator[str
     yield "}"
 
 
-def _element(whole: Shape, shape: Shape) -> Value:
+def _element(whole: Axes, shape: Axes) -> Value:
     """The element of a tensor of `shape` that goes with element `at` of the result."""
     if shape == whole:
         return "at"

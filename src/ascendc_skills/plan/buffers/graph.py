@@ -5,6 +5,7 @@ import itertools
 import math
 import reprlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,12 +13,12 @@ import numpy as np
 
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu.dtypes import DType, bfloat16, find_dtype, float32, half
+from ascendc_skills.plan.axes import MOST_AXES, Axes
 from ascendc_skills.plan.buffers.formula import BINARY, FUNCTIONS, MOST_NAME, SYMBOLS, Token, postfix
 
 MOST_OPERATIONS = 256  # distinct ones on tensors, in all formulas together
 MOST_WRITTEN = 10_000  # with repeats, and those on constants
 MOST_TENSORS = 64  # inputs, and outputs
-MOST_AXES = 8
 MOST_ELEMENTS = 2**40
 
 UFUNCS: dict[str, np.ufunc] = {
@@ -39,8 +40,6 @@ _SPELLINGS = {operation: name for name, operation in FUNCTIONS.items()}
 _KEYS = "dtype", "inputs", "outputs"
 _LARGEST = float(np.finfo(float32).max)
 
-Shape = tuple[int, ...]
-
 
 @dataclass(eq=False)
 class Node:
@@ -48,7 +47,7 @@ class Node:
 
     operation: str
     args: tuple["Node | float", ...]
-    shape: Shape
+    shape: Axes
     name: str = ""
 
     @property
@@ -128,16 +127,13 @@ def read_graph(document: Any) -> Graph:
 
 
 def _dtype(name: Any, key: str | None) -> DType:
-    spelled = str(name).strip().lower().replace("fp", "f")
-    try:
-        if (dtype := find_dtype(spelled)) in (float32, half, bfloat16):
+    with suppress(InputError):
+        if (dtype := find_dtype(str(name))) in (float32, half, bfloat16):
             return dtype
-    except InputError:
-        pass
     raise GraphError(f"dtype is float32, float16 or bfloat16, not {reprlib.repr(name)}", key)
 
 
-def _within_limits(shape: Shape) -> Shape:
+def _within_limits(shape: Axes) -> Axes:
     if len(shape) > MOST_AXES:
         raise InputError(f"{len(shape)} axes are more than the limit of {MOST_AXES}")
     if math.prod(filter(None, shape)) > MOST_ELEMENTS:
@@ -213,7 +209,7 @@ def _finite(value: float, token: Token) -> float:
     return value
 
 
-def _broadcast(left: Shape, right: Shape, token: Token) -> Shape:
+def _broadcast(left: Axes, right: Axes, token: Token) -> Axes:
     pairs = list(itertools.zip_longest(left[::-1], right[::-1], fillvalue=1))[::-1]
     if any(a != b and 1 not in (a, b) for a, b in pairs):
         raise token.error(f"shapes {list(left)} and {list(right)} do not broadcast")

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, Protocol
 from ascendc_skills.chips import ceil_div
 from ascendc_skills.npu.dtypes import DType, float32
 from ascendc_skills.npu.enums import HardEvent, Pipe, RoundMode
+from ascendc_skills.plan.axes import Axes, contiguous
 from ascendc_skills.plan.buffers import Loop, Plan
-from ascendc_skills.plan.buffers.graph import Node, Shape
-from ascendc_skills.plan.buffers.tiling import Tiling, contiguous
+from ascendc_skills.plan.buffers.graph import Node
+from ascendc_skills.plan.buffers.tiling import Tiling
 from ascendc_skills.plan.buffers.trace import Step
 
 # A number, tensor or register when the kernel runs, and the C++ expression for one when it is printed.
@@ -60,7 +61,7 @@ class _Tile(NamedTuple):
     sizes: Sequence[Value]
     elements: Value  # in UB, padding included
 
-    def offset(self, strides: Shape) -> Value:
+    def offset(self, strides: Axes) -> Value:
         return sum(index * stride for index, stride in zip(self.start, strides, strict=False))
 
 
@@ -118,7 +119,7 @@ class _TileWriter:
             operands = [to.ub(slots[arg], float32) if isinstance(arg, Node) else arg for arg in args]
             to.call(step.instruction, to.ub(dst, float32), *operands, count)
 
-    def _input(self, step: Step) -> tuple[Value, Shape]:
+    def _input(self, step: Step) -> tuple[Value, Axes]:
         """The buffer that an input arrives in, and its strides."""
         (slot,) = step.writes.values()
         return self.to.ub(slot, self.dtype), self.tiling.strides[self.loop.inputs.index(step.nodes[0].name)]
@@ -137,7 +138,7 @@ class _TileWriter:
         dst = self.to.gm(step.output)[self.tile.offset(strides) :]
         self.to.call("DataCopyPad", dst, self.to.ub(slot, self.dtype), self._bursts(strides))
 
-    def _bursts(self, strides: Shape) -> Value:
+    def _bursts(self, strides: Axes) -> Value:
         """A tile's part of a tensor is contiguous in GM. In UB each row of it goes to its own place in the tile."""
         tiling, last = self.tiling, len(self.tiling.tile) - 1
         if strides[-1] and not tiling.repeated(strides) and not (last and tiling.tile[-1] % tiling.row_unit):
@@ -146,7 +147,7 @@ class _TileWriter:
         gap = pitch and pitch - ceil_div(length, tiling.row_unit)
         return self.to.struct("DataCopyExtParams", rows, length * self.dtype.itemsize, 0, gap, 0)
 
-    def _runs(self, strides: Shape, axis: int) -> tuple[Value, int]:
+    def _runs(self, strides: Axes, axis: int) -> tuple[Value, int]:
         """How many distinct runs the tile's axes before `axis` give a tensor, and their pitch in blocks, or 0."""
         present = [outer for outer in range(axis) if strides[self.tiling.axis + outer]]
         pitch = self.tiling.pitches[present[-1]] // self.tiling.row_unit if present else 0

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ascendc_skills.chips import BLOCK, align_up, ceil_div
 from ascendc_skills.npu.ops.copies import MOST_BURSTS
+from ascendc_skills.plan.axes import Axes, contiguous
 from ascendc_skills.plan.buffers.capabilities import Capabilities
-from ascendc_skills.plan.buffers.graph import Shape
 from ascendc_skills.plan.split import split
 
 LEAST_TILE = 2048  # elements; work is not spread over more cores at the price of smaller tiles than this
@@ -16,8 +16,8 @@ LEAST_TILE = 2048  # elements; work is not spread over more cores at the price o
 class Tiling(NamedTuple):
     """A tile is one index of each axis before `axis`, up to `factor` indices of `axis`, and all of the later axes."""
 
-    shape: Shape  # of the outputs, merged
-    strides: Sequence[Shape]  # of each input along those axes, in elements: 0 where it is broadcast
+    shape: Axes  # of the outputs, merged
+    strides: Sequence[Axes]  # of each input along those axes, in elements: 0 where it is broadcast
     axis: int
     factor: int
     row_unit: int  # in UB, each row of the last axis is padded to a multiple of this many elements
@@ -26,26 +26,21 @@ class Tiling(NamedTuple):
     cores: int
 
     @property
-    def tile(self) -> Shape:
+    def tile(self) -> Axes:
         return self.factor, *self.shape[self.axis + 1 :]
 
     @property
-    def pitches(self) -> Shape:
+    def pitches(self) -> Axes:
         """The strides of a tile's axes in UB."""
         return contiguous((*self.tile[:-1], align_up(self.tile[-1], self.row_unit)))
 
-    def repeated(self, strides: Shape) -> list[int]:
+    def repeated(self, strides: Axes) -> list[int]:
         """The axes of a tile along which an input with these strides repeats, further than a row's padding reaches."""
         reach = [*[1] * (len(self.tile) - 1), self.row_unit]
         return [axis for axis, size in enumerate(self.tile) if size > reach[axis] and not strides[self.axis + axis]]
 
 
-def contiguous(shape: Shape) -> Shape:
-    """The strides of a dense tensor."""
-    return tuple(prod(shape[axis + 1 :]) for axis in range(len(shape)))
-
-
-def merge_axes(shape: Shape, inputs: Sequence[Shape]) -> tuple[Shape, list[Shape]]:
+def merge_axes(shape: Axes, inputs: Sequence[Axes]) -> tuple[Axes, list[Axes]]:
     """The shape and the inputs' strides, without axes of size 1, and with neighbours merged that all treat alike."""
     padded = [(1,) * (len(shape) - len(each)) + each for each in inputs]
     sizes: list[int] = []
@@ -65,7 +60,7 @@ def merge_axes(shape: Shape, inputs: Sequence[Shape]) -> tuple[Shape, list[Shape
     return tuple(sizes), strides
 
 
-def tile(shape: Shape, inputs: Sequence[Shape], item: int, capacity: int, cores: int, able: Capabilities) -> Tiling:
+def tile(shape: Axes, inputs: Sequence[Axes], item: int, capacity: int, cores: int, able: Capabilities) -> Tiling:
     """`capacity` is the elements that a buffer holds, and `item` the bytes of one in GM."""
     shape, strides = merge_axes(shape, inputs)
     per_block = BLOCK // item

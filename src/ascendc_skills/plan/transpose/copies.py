@@ -5,8 +5,9 @@ from math import isqrt, prod
 from typing import Any
 
 from ascendc_skills.chips import align_up, ceil_div
+from ascendc_skills.plan.axes import MOST_AXES, Axes, contiguous
 from ascendc_skills.plan.split import largest_buffer
-from ascendc_skills.plan.transpose.job import MOST_AXES, NDDMA_LOOPS, Axes, Job, strides
+from ascendc_skills.plan.transpose.job import NDDMA_LOOPS, Job
 from ascendc_skills.plan.transpose.structs import TransposeOpTilingData, filled
 from ascendc_skills.plan.transpose.tiles import (
     Cut,
@@ -36,7 +37,7 @@ def _tiled(job: Job, tile: Axes, tiles: int, shares: Shares, slots: int, slot: i
         input_shape=filled(job.shape, MOST_AXES),
         output_shape=filled(job.permuted(job.shape), MOST_AXES),
         perm=filled(job.perm, MOST_AXES),
-        base_in_shape=filled(strides(job.shape), MOST_AXES),
+        base_in_shape=filled(contiguous(job.shape), MOST_AXES),
         **shares._asdict(),
         **fields,
     )
@@ -96,7 +97,7 @@ def big_dim(job: Job) -> Tiled:
     )
     factor = min(out_shape[at], capacity // prod(out_shape[at + 1 :]))
     tile = spread(job, unpermuted(job, box(out_shape, Cut(at, factor))), job.perm[at])
-    axes, in_ub = sorted(job.perm[-NDDMA_LOOPS:]), unpermuted(job, strides(job.permuted(tile)))
+    axes, in_ub = sorted(job.perm[-NDDMA_LOOPS:]), unpermuted(job, contiguous(job.permuted(tile)))
     return _boxes(
         job,
         tile,

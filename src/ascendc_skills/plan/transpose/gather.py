@@ -5,7 +5,9 @@ from math import isqrt, prod
 from typing import NamedTuple
 
 from ascendc_skills.chips import BLOCK, align_up, ceil_div
-from ascendc_skills.plan.transpose.job import MOST_AXES, Axes, Job, strides
+from ascendc_skills.plan.axes import MOST_AXES, Axes, contiguous
+from ascendc_skills.plan.split import split
+from ascendc_skills.plan.transpose.job import Job
 from ascendc_skills.plan.transpose.structs import AnyPermTilingData, GatherTransposeTilingData, filled
 from ascendc_skills.plan.transpose.tiles import (
     Tiled,
@@ -44,7 +46,7 @@ def is_odd_step(step: int) -> bool:
 
 def index_step(job: Job, tile: Axes) -> int:
     """Bytes between the sources of two neighbouring outputs, in a tile without padding."""
-    return strides(tile)[job.perm[-1]] * job.item
+    return contiguous(tile)[job.perm[-1]] * job.item
 
 
 def _buffer_sizes(job: Job) -> tuple[int, int]:
@@ -126,20 +128,19 @@ def _gather_tiling(job: Job, tile: Axes, sides: Sides, data: int, table: int) ->
     in_outer = sorted({*sides.out} - {*sides.into}, key=lambda axis: (axis == job.perm[-1], axis))
     out_outer = [axis for axis in job.perm if axis in sides.into and axis not in sides.out]
     in_order, out_order = [*in_outer, *sides.into], [*out_outer, *sides.out]
-    in_strides, out_strides = strides(job.shape), unpermuted(job, strides(job.permuted(job.shape)))
+    in_strides, out_strides = contiguous(job.shape), unpermuted(job, contiguous(job.permuted(job.shape)))
     # The input cut changes slowest, so that a core meets its tail, and builds a second table, at most once.
     counts = pieces(job, tile)
     walked = sorted((axis for axis in range(job.rank) if counts[axis] > 1), key=lambda axis: axis != in_cut)
     in_tail, out_tail = (walked.index(axis) if job.shape[axis] % tile[axis] else -1 for axis in (in_cut, out_cut))
-    each = ceil_div(prod(counts), job.machine.cores)
-    used = ceil_div(prod(counts), each)
+    shares = split(prod(counts), job.machine.cores, 1)
     loads = filled([in_strides[axis] for axis in reversed(in_outer)], _SIDE_AXES)
     stores = filled([out_strides[axis] for axis in reversed(out_outer)], _SIDE_AXES)
     return GatherTransposeTilingData(
         tiling_key=GATHER_KEY,
         data_tensor_size=data,
         index_tensor_size=table,
-        used_core_cnt=used,
+        used_core_cnt=shares.cores,
         blk_axes_cnt=len(walked),
         blk_in_ub_cut_pos=in_tail,
         blk_out_ub_cut_pos=out_tail,
@@ -148,8 +149,8 @@ def _gather_tiling(job: Job, tile: Axes, sides: Sides, data: int, table: int) ->
         in_ub_out_cut_pos=in_order.index(out_cut),
         out_ub_in_cut_pos=out_order.index(in_cut),
         out_ub_out_cut_pos=out_order.index(out_cut),
-        blk_factor=each,
-        blk_tail_factor=prod(counts) - (used - 1) * each,
+        blk_factor=shares.normal.size,
+        blk_tail_factor=shares.tail.size,
         in_ub_cut_axis_size=job.shape[in_cut],
         out_ub_cut_axis_size=job.shape[out_cut],
         in_ub_cut_axis_factor=tile[in_cut],

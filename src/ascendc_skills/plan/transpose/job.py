@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 from ascendc_skills.chips import BLOCK, Chip
 from ascendc_skills.errors import InputError
+from ascendc_skills.plan.axes import MOST_AXES, Axes
 
-MOST_AXES = 8
 NDDMA_LOOPS = 5
-
-Axes = tuple[int, ...]  # a number for each axis, outermost first
 
 
 class Machine(NamedTuple):
@@ -27,8 +25,9 @@ class Machine(NamedTuple):
     cache_line: int = 256
 
     @staticmethod
-    def of(chip: Chip) -> "Machine":
-        return Machine(chip.register_based, chip.vector_cores, chip.ub_budget)
+    def of(chip: Chip, cores: int = 0, ub: int = 0) -> "Machine":
+        """With all of the chip's cores and UB budget, unless these are given."""
+        return Machine(chip.register_based, cores or chip.vector_cores, ub or chip.ub_budget)
 
 
 @dataclass(frozen=True)
@@ -65,10 +64,6 @@ class Job:
     def permuted(self, values: Sequence[int]) -> Axes:
         """From input order to output order."""
         return tuple(values[axis] for axis in self.perm)
-
-
-def strides(shape: Sequence[int]) -> Axes:
-    return tuple(prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
 def make_job(shape: Sequence[int], perm: Sequence[int], item: int, machine: Machine) -> Job:

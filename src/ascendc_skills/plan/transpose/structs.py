@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple, get_type_hints
 import numpy as np
 
 from ascendc_skills.npu.params import camel_case
-from ascendc_skills.plan.transpose.job import Axes
+from ascendc_skills.plan.axes import Axes
 
 flag = Annotated[bool, "?"]
 i8 = Annotated[int, "i1"]

@@ -6,7 +6,8 @@ from math import prod
 from typing import Any, NamedTuple
 
 from ascendc_skills.chips import BLOCK, align_up, ceil_div
-from ascendc_skills.plan.transpose.job import Axes, Job
+from ascendc_skills.plan.axes import Axes
+from ascendc_skills.plan.transpose.job import Job
 
 
 class Tiled(NamedTuple):

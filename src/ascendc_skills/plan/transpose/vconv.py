@@ -4,6 +4,7 @@ from collections.abc import Callable
 from math import isqrt
 
 from ascendc_skills.chips import BLOCK, align_up, ceil_div
+from ascendc_skills.npu.ops.lanes import MOST_REPEATS
 from ascendc_skills.plan.split import in_tiles, largest_buffer, split
 from ascendc_skills.plan.transpose.job import Job
 from ascendc_skills.plan.transpose.structs import (
@@ -14,8 +15,6 @@ from ascendc_skills.plan.transpose.structs import (
     UbSplitPara,
 )
 from ascendc_skills.plan.transpose.tiles import Tiled, Unsuited, largest
-
-_MOST_REPEATS = 255
 
 
 def _units(job: Job, perm: tuple[int, ...]) -> tuple[int, int]:
@@ -37,7 +36,7 @@ def _tile(job: Job, units: tuple[int, int], rows: int, cols: int) -> tuple[int, 
     room, (row_unit, col_unit) = largest_buffer(job.machine.ub, 4), units
 
     def longest(length: int, unit: int, fits: Callable[[int], bool]) -> int:
-        return unit * largest(min(ceil_div(length, unit), _MOST_REPEATS), lambda times: fits(times * unit))
+        return unit * largest(min(ceil_div(length, unit), MOST_REPEATS), lambda times: fits(times * unit))
 
     side = max(isqrt(room // job.item) - job.block, row_unit)
     height = longest(rows, row_unit, lambda height: height <= side)
