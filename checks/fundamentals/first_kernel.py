@@ -17,7 +17,6 @@ class AddTiling(NamedTuple):
     tile: int
 
 
-# region: kernel
 def first_kernel(dtype: ac.DType, x: ac.GmAddr, y: ac.GmAddr, z: ac.GmAddr, tiling: AddTiling) -> None:
     x_gm = ac.GlobalTensor(x, dtype)
     y_gm = ac.GlobalTensor(y, dtype)
@@ -55,10 +54,8 @@ def first_kernel(dtype: ac.DType, x: ac.GmAddr, y: ac.GmAddr, z: ac.GmAddr, tili
         z_tile = z_queue.de_que(dtype)
         ac.data_copy_pad(z_gm[offset:], z_tile, exact)
         z_queue.free_tensor(z_tile)
-    # endregion: kernel
 
 
-# region: tiling
 def plan(length: int, item: int, cores: int, ub_bytes: int) -> tuple[int, AddTiling]:
     """The number of cores to launch, and their tiling."""
     per_block = 32 // item
@@ -66,10 +63,8 @@ def plan(length: int, item: int, cores: int, ub_bytes: int) -> tuple[int, AddTil
     blocks_per_core = ac.ceil_div(blocks, cores)
     tile = ub_bytes // (3 * SLOTS) // 32 * per_block
     return ac.ceil_div(blocks, blocks_per_core), AddTiling(length, blocks_per_core * per_block, tile)
-    # endregion: tiling
 
 
-# region: case
 def case(chip: ac.Chip, rng: np.random.Generator, length: int, cores: int, dtype: str, ub_bytes: int) -> Case:
     element = np.dtype(dtype)
     x, y = rng.standard_normal((2, length)).astype(element)
@@ -83,7 +78,6 @@ def case(chip: ac.Chip, rng: np.random.Generator, length: int, cores: int, dtype
         buffers=layout(x=slot, y=slot, z=slot),
         host=Host("launch_first_kernel", ["x", "y", "z", length, cores, ub_bytes, None]),
     )
-    # endregion: case
 
 
 def worked_tiling() -> str:
@@ -99,7 +93,6 @@ def worked_tiling() -> str:
     return "\n".join(lines)
 
 
-# region: check
 # A 768 B budget gives tiles of 32 floats or 64 halves, so small inputs reach every boundary.
 check = Check(
     case,
@@ -121,4 +114,3 @@ check = Check(
         Mistake("slots-not-counted", "memory-exhausted", {"ub_bytes // (3 * SLOTS)": "ub_bytes // 3"}),
     ],
 )
-# endregion: check

@@ -10,10 +10,8 @@ from ascendc_skills.checking import Case, Mistake, Placed, Shape, Workspace, lay
 
 from ._matmul import SIDE, SLOTS, MatmulTiling
 
-# region: shapes
 # Tiles of 16 by 32 by 32 let small matrices reach every boundary. `groups` is a batch size, or the rows of each group.
 DEFAULTS: Shape = {"k": 40, "blocks": 2, "groups": "1", "bias": 0, "dtype": "float16", "tile": "16x32x32"}
-# endregion: shapes
 
 
 def shape(**given: int | str) -> Shape:

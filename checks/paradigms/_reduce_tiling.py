@@ -73,13 +73,21 @@ def cut(sizes: list[int], item: int, kept: int) -> Chunks:
     return Chunks(Pattern(len(sizes), padded(sizes, MOST_DIMS + 1)), a_tile, r_tile, a_chunks, r_chunks)
 
 
+def most_kept(ub_bytes: int) -> int:
+    return ub_bytes // BYTES_PER_KEPT // 16 * 16
+
+
+def workspace_bytes(cores: int, ub_bytes: int) -> int:
+    return cores * most_kept(ub_bytes) * 4
+
+
 def plan_reduce(
     dims: Sequence[int], axes: Sequence[int], item: int, cores: int, ub_bytes: int
 ) -> tuple[int, ReduceTiling]:
     reduced = {axis % len(dims) for axis in axes}
     outputs = prod(size for axis, size in enumerate(dims) if axis not in reduced)
     terms = prod(dims[axis] for axis in reduced)
-    kept = ub_bytes // BYTES_PER_KEPT // 16 * 16
+    kept = most_kept(ub_bytes)
     if not outputs or not terms:
         return min(ceil_div(outputs, kept), cores) or 1, ReduceTiling(Chunks(), Chunks(), outputs, 0, 0, kept, 0)
 

@@ -20,6 +20,7 @@ from ._reduce_tiling import (
     ReduceTiling,
     padded,
     plan_reduce,
+    workspace_bytes,
 )
 from ._tile_math import Op, apply, fold_columns, halve_columns
 
@@ -189,7 +190,7 @@ def case(
     with np.errstate(invalid="ignore"):
         y = Output(reference(values.astype(np.float64), distinct), element)
     kept = tiling.kept
-    tensors = {"x": values, "y": y, "workspace": Workspace(cores * kept * 4)}
+    tensors = {"x": values, "y": y, "workspace": Workspace(workspace_bytes(cores, ub_bytes))}
     kernel, names = TEMPLATES[min(tiling.groups, 2)]
     shape = ReduceShape(len(dims), padded(dims), len(axes), padded(axes))
     return Case(
@@ -265,7 +266,7 @@ def core_order() -> str:
     return "\n".join(["1e8 + 1 - 1e8 + 1 in float32, one term in each chunk", *lines])
 
 
-REFUSALS = """
+HOST_SIDE = """
 #include "ascendc-paradigms/assets/reduce_axes/reduce_tiling.h"
 int main()
 {
@@ -275,6 +276,7 @@ int main()
     for (const ReduceShape& shape : shapes) {
         ::printf("%u", PlanReduce(tiling, shape, 4, 8, 184 * 1024));
     }
+    ::printf(" %lu", ReduceWorkspaceBytes(48, 184 * 1024));
 }
 """
 
@@ -297,7 +299,7 @@ check = Check(
         *sweep(reducer=["sum"], x=["2x3x2x2x2x2x2x3/0+2+4+6", "2x3x2x2x2x2x2x3/1+3+5+7"]),
     ],
     claims=[patterns, templates, core_order],
-    builds=[Build("bad-axes", REFUSALS, prints="10000")],
+    builds=[Build("bad axes, and the workspace", HOST_SIDE, prints=f"10000 {workspace_bytes(48, 184 * 1024)}")],
     mistakes=[
         Mistake("padded-with-zero", "wrong-result", {"used :], self.identity, padding": "used :], 0, padding"}),
         Mistake(

@@ -78,7 +78,6 @@ __aicore__ inline BinaryRepeatParams WithRowBlocks(uint32_t pitch)
     return BinaryRepeatParams(1, 1, 0, pitch / BLOCK, pitch / BLOCK, 1);
 }
 
-// region: deal
 struct Share {
     uint64_t begin, end;
 };
@@ -90,7 +89,6 @@ __aicore__ inline Share Deal(uint64_t count)
     const uint64_t each = count / cores, extra = count % cores, begin = core * each + (core < extra ? core : extra);
     return {begin, begin + each + (core < extra)};
 }
-// endregion: deal
 
 // region: fill
 constexpr uint32_t FILL_CHUNK = 1024;

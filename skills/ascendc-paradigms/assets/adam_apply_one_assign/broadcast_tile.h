@@ -25,7 +25,6 @@ struct StridedTile {
     uint32_t sizes[AXES];       // innermost first
     uint32_t pitches[AXES + 1]; // in UB, likewise; the last is the whole tile
 
-    // region: locate
     template <typename Tiling>
     __aicore__ inline StridedTile(const Tiling& tiling, uint64_t number)
     {
@@ -56,7 +55,6 @@ struct StridedTile {
         whole.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(tensor));
         return whole[offset];
     }
-    // endregion: locate
 
     __aicore__ inline uint32_t Count() const { return pitches[AXES]; }
 

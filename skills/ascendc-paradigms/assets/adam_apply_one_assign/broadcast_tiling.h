@@ -40,7 +40,6 @@ struct Merged {
 inline uint64_t CeilDiv(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 inline uint64_t Least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-// region: merge
 // Drops axes of size 1, and merges neighbours that have the same owners. False if the shapes do not broadcast.
 template <uint32_t INPUTS>
 bool MergeAxes(const InputShape (&shapes)[INPUTS], Merged<INPUTS>& merged)
@@ -73,9 +72,7 @@ bool MergeAxes(const InputShape (&shapes)[INPUTS], Merged<INPUTS>& merged)
     }
     return true;
 }
-// endregion: merge
 
-// region: cut
 // Fills the tiling, and returns the cores to launch. `item` is the bytes of an element in GM.
 template <uint32_t INPUTS, uint32_t RANK>
 uint32_t CutTiles(const Merged<INPUTS>& merged, uint32_t item, uint32_t buffers, const Platform& platform,
@@ -122,4 +119,3 @@ uint32_t CutTiles(const Merged<INPUTS>& merged, uint32_t item, uint32_t buffers,
     tiling.share = CeilDiv(tiling.tiles, platform.cores);
     return CeilDiv(tiling.tiles, tiling.share);
 }
-// endregion: cut

@@ -95,7 +95,6 @@ private:
         return size.rows > 1 ? Bytes<T>(gmPitch - size.cols) : 0;
     }
 
-    // region: convert
     // No chip casts between float and one byte, so that goes through half, in the spare part of the slot.
     template <typename To, typename From, typename T>
     static __aicore__ inline void Convert(const LocalTensor<To>& dst, const LocalTensor<From>& src,
@@ -114,7 +113,6 @@ private:
             Cast(dst, src, mode, count);
         }
     }
-    // endregion: convert
 
     uint32_t inBytes_, outBytes_;
     TQue<TPosition::VECIN, 1> inQueue_;

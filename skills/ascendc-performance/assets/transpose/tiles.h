@@ -103,14 +103,12 @@ struct Range {
     int64_t begin, end;
 };
 
-// region: share
 // This core's pieces. The first `longer` cores take one more than `each`.
 __aicore__ inline Range Share(int64_t each, int64_t longer)
 {
     const int64_t core = GetBlockIdx(), begin = core * each + Least(core, longer);
     return {begin, begin + each + (core < longer)};
 }
-// endregion: share
 
 // A tensor cut into tiles. Everything is in input order.
 struct Grid {
