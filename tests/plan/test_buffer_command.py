@@ -82,6 +82,7 @@ def test_notes(plan):
         ("inputs: {a: [1], b: [1]}\noutputs: {y: max(a, b)}", "between { } a formula with a comma needs quotes"),
         ("inputs: {x: [1, 1, 1, 1, 1, 1, 1, 1, 1]}\noutputs: {y: x}", "limit of 8"),
         ("inputs: {a: [2000000, 1], b: [2000000]}\noutputs: {y: a + b}", "limit of 2^40 elements"),
+        ("inputs: {x: (4, 5)}\noutputs: {y: x}", "a shape is a list of sizes"),
         ("inputs: {x: [-1]}\noutputs: {y: x}", "a shape is a list of sizes"),
         ("inputs: {x: [true]}\noutputs: {y: x}", "a shape is a list of sizes"),
         ("inputs: {on: [1]}\noutputs: {y: on}", "put it in quotes"),

@@ -38,7 +38,8 @@ def run(args: argparse.Namespace) -> Reply:
     if found.kinds and (found.cycles <= found.least).all():
         lines.append(f"no layout does better: a repeat needs more than the {CYCLE} blocks that UB serves in a cycle")
     elif found.kinds:
-        lines.append("padding finds nothing better within UB: reorder the buffers, shrink them, or compute in place")
+        other = ", or compute in place" if PUBLISHED[chip.arch].banks.write_slips else ""
+        lines.append(f"padding finds nothing better within UB: reorder the buffers or shrink them{other}")
     proposal = None if better is given else _as_json(chip, better) | {"extra_bytes": better.end - given.end}
     data = {"chip": chip.arch, "repeats": given.repeats, **_as_json(chip, given), "proposal": proposal}
     return Reply(data, "\n".join(lines))

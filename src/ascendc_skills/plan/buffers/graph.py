@@ -112,7 +112,7 @@ def read_graph(document: Any) -> Graph:
         if len(entries) > MOST_TENSORS:
             raise GraphError(f"{len(entries)} {role}s are more than the limit of {MOST_TENSORS}", key)
         for name, value in entries.items():
-            if value is None and str(name).endswith(")"):
+            if role == "output" and value is None and str(name).endswith(")"):
                 raise GraphError("between { } a formula with a comma needs quotes", key, name)
         for name, value in entries.items():
             try:
