@@ -17,11 +17,11 @@ NOISY = """
 #include <unistd.h>
 #include "kernel_operator.h"
 __global__ __vector__ void idle() {}
-int main() {
+int main(int argc, char**) {
     char line[9];
     for (int i = 0; i < 5000; ++i) printf("{\\"jsonrpc\\": \\"2.0\\", \\"id\\": %d, \\"result\\": {}}\\n\\xff", i);
     idle<<<1, nullptr, nullptr>>>();
-    return read(0, line, sizeof line) > 0;
+    return read(0, line, sizeof line) > 0 || argc != 3;
 }
 """
 
@@ -56,6 +56,8 @@ def test_what_search_and_route_find_can_be_read(client):
     routed = answer(client, "route", language="ascendc", after_matmul=["softmax"])
     assert routed["implementation_route"] == "blaze_custom"
     assert answer(client, "read", id=routed["pages"][0])["id"] == "matmul-fusion/softmax"
+    (folder,) = routed["examples"]["Contraction"]
+    assert "#include" in answer(client, "read", id=answer(client, "read", id=folder)["text"].split()[0])["text"]
     assert "## Repaired example" in answer(client, "explain", code="overwrite-before-read")["text"]
 
 
@@ -90,12 +92,16 @@ def test_verify_gives_the_finding_at_the_users_lines(client):
 
 def test_what_a_kernel_prints_or_does_leaves_the_stream_whole(client, tmp_path):
     (tmp_path / "noisy.asc").write_text(NOISY)
-    verdict = answer(client, "verify", file=str(tmp_path / "noisy.asc"), defines=["UNUSED=1"])
+    verdict = answer(
+        client, "verify", file=str(tmp_path / "noisy.asc"), defines=["UNUSED=1"], args=["-n", "3"], chip=3510
+    )
     assert verdict["verdict"] == "clean"
     assert "left out" in verdict["stdout"]
     assert len(json.dumps(verdict)) < 10_000
     (tmp_path / "leaves.py").write_text("import os\nos.write(1, b'{]')\nos._exit(7)")
-    assert "exit 7" in client.call("verify", file=str(tmp_path / "leaves.py")).content[0].text
+    assert answer(client, "verify", file=str(tmp_path / "leaves.py"))["findings"][0]["code"] == "crash"
+    (tmp_path / "gbk.py").write_text("import os\nraise ValueError(os.fsdecode('核'.encode('gbk')))", "utf-8")
+    assert "gbk.py:2: ValueError" in client.call("verify", file=str(tmp_path / "gbk.py")).content[0].text
     assert answer(client, "search", query="bank conflict")["results"]
 
 
@@ -108,7 +114,14 @@ def test_what_a_kernel_prints_or_does_leaves_the_stream_whole(client, tmp_path):
         ("route", {"language": "cuda"}, "ascendc"),
         ("search", {"query": "x" * 3000}, "2000"),
         ("plan", {"request": {"planner": "transpose", "shape": [2, 3], "perm": [0, 0]}}, "perm"),
-        ("verify", {"file": "--help"}, "--help is not a file"),
+        ("verify", {"file": "--help"}, "/--help is not a file"),
+        ("verify", {"file": "~/no such.asc"}, f"{Path.home()}/no such.asc is not a file"),
+        ("verify", {"file": "x.asc", "no_auto_sync": True}, "no argument 'no_auto_sync'; it takes file, "),
+        (
+            "plan",
+            {"request": {"planner": "buffers", "dtype": "half", "inputs": {"on": [9]}, "outputs": {"y": "on+😀"}}},
+            "plan: output 'y': expected a name",
+        ),
     ],
 )
 def test_errors_say_what_to_change(client, tool, arguments, says):

@@ -19,7 +19,7 @@ from ascendc_skills.library.sections import Slugs
 MAX_NESTING = 20
 
 _COMMENT = re.compile(r"<!--(.*)-->")
-_FENCE_START = re.compile(r"[ \t>]*(?:`{3,}|~{3,})([^`]*)")
+_FENCE_START = re.compile(r"[ \t>]*(?:`{3,}|~{3,}(?!~))([^`]*)")
 _AFTER_LANGUAGE = re.compile(r"[^\w+-]")
 _WEB = re.compile(r"https?:|mailto:|//", re.IGNORECASE)
 

@@ -34,7 +34,9 @@ def read_verbatim(path: Path) -> str:
     except OSError as error:
         raise FileError(path, 1, f"cannot read the file: {error.strerror}") from None
     except UnicodeDecodeError as error:
-        raise FileError(path, data.count(b"\n", 0, error.start) + 1, "the file is not UTF-8 text") from None
+        raise FileError(
+            path, data.count(b"\n", 0, error.start) + 1, "the file is not UTF-8 text; save it as UTF-8"
+        ) from None
 
 
 def normalise(text: str) -> str:

@@ -28,18 +28,23 @@ class Reading(NamedTuple):
 
 
 def _as_id(name: str) -> str:
-    return _NOT_IN_ID.sub("", name.strip().lower().replace("\\", "/"))
+    return _NOT_IN_ID.sub("", name.strip().lower().replace("\\", "/").rstrip("/"))
+
+
+def _files(catalog: Catalog) -> dict[str, Path]:
+    return {_as_id(catalog.name(path)): path for path in catalog.files if path.is_relative_to(catalog.skills_folder)}
 
 
 def _find(catalog: Catalog, name: str) -> tuple[str, Path]:
-    known = {_as_id(catalog.name(path)): path for path in catalog.files if path.is_relative_to(catalog.skills_folder)}
-    wanted = _as_id(name)
-    matches = [wanted] if wanted in known else [each for each in known if each.endswith(f"/{wanted}")]
-    if len(matches) == 1:
-        return matches[0], known[matches[0]]
-    if matches:
-        raise InputError(f"{name!r} could be {' or '.join(matches)}; give the whole id")
-    by_end = {each.rpartition("/")[2]: each for each in known}
+    files, wanted = _files(catalog), _as_id(name)
+    folders = {each.rpartition("/")[0]: path.parent for each, path in files.items() if "/assets/" in each}
+    for known in files, folders:  # a route names an example by its folder
+        matches = [wanted] if wanted in known else [each for each in known if each.endswith(f"/{wanted}")]
+        if len(matches) == 1:
+            return matches[0], known[matches[0]]
+        if matches:
+            raise InputError(f"{name!r} could be {' or '.join(matches)}; give the whole id")
+    by_end = {each.rpartition("/")[2]: each for each in files}
     near = [by_end[each] for each in difflib.get_close_matches(wanted.rpartition("/")[2], by_end)]
     hint = f"the nearest: {', '.join(near)}; " if near else ""
     raise InputError(f"no page or asset is called {reprlib.repr(name)}; {hint}`search` finds pages by their subject")
@@ -49,6 +54,9 @@ def read(catalog: Catalog, reference: str) -> Reading:
     """`reference` is an id, the end of one, a path or a page's link, with `#anchor` for one section."""
     name, _, heading = reference[:_LONGEST].partition("#")
     found, path = _find(catalog, name)
+    if path.is_dir():
+        listing = "\n".join(each for each in _files(catalog) if each.startswith(f"{found}/"))
+        return Reading(found, str(path), path.name, "", "", [], listing)
     if path.suffix != ".md":
         return Reading(found, str(path), path.name, "", "", [], read_text(path))
     page = read_page(path, catalog.skills_folder)

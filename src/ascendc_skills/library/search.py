@@ -7,7 +7,6 @@ last two also count for every page of the same topic.
 
 import math
 import re
-import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -138,8 +137,15 @@ class Index:
             for index in corpus.counts(term.forms):
                 fits[index] += rarity
         anchor, text = passages[fits.index(max(fits))]
-        snippet = textwrap.shorten(text.strip("|\n "), _LONGEST_SNIPPET, placeholder=" ...")
+        snippet = _shortened(" ".join(text.strip("|\n ").split()))
         return Result(page.id, str(page.path), page.title, page.topic, anchor, snippet)
+
+
+def _shortened(text: str) -> str:
+    """Cut at a space if one is near. Chinese has none."""
+    if len(text) <= _LONGEST_SNIPPET:
+        return text
+    return re.sub(r" \S{0,30}$", "", text[: _LONGEST_SNIPPET - 4]) + " ..."
 
 
 def _prose(markdown: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -15,10 +16,12 @@ from ascendc_skills.library import explaining, reading, routing
 from ascendc_skills.library.catalog import Catalog
 from ascendc_skills.library.search import LONGEST_QUERY, Index
 from ascendc_skills.library.spec import MAX_NAMES, Spec
-from ascendc_skills.server.commands import bounded, options, run_command
+from ascendc_skills.server.commands import Chip, UserPath, bounded, options, run_command
 from ascendc_skills.server.plans import Plan
-from ascendc_skills.server.replies import Found, Text, Verdict, part_of, verdict_of
+from ascendc_skills.server.replies import Found, Routed, Text, Verdict, part_of, verdict_of
+from ascendc_skills.server.strict import StrictServer
 
+_NAME = "ascendc-skills"
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _RUNS_CODE = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=True)
 _INSTRUCTIONS = """Recipes for Ascend C kernels on Huawei NPUs, and an emulator that checks kernels without one.
@@ -37,7 +40,8 @@ def _for_the_agent() -> Iterator[None]:
 
 
 def build(root: Path) -> MCPServer:
-    server, catalog = MCPServer("ascendc-skills", instructions=_INSTRUCTIONS, log_level="WARNING"), Catalog(root)
+    server = StrictServer(_NAME, version=version(_NAME), instructions=_INSTRUCTIONS, log_level="WARNING")
+    catalog = Catalog(root)
     index = Index(catalog)
     index.prepare()
 
@@ -55,7 +59,7 @@ def build(root: Path) -> MCPServer:
         id: Annotated[str, Field(description="from search or route, or a link on a page; `#anchor` for one section")],
         offset: Annotated[int, Field(ge=0, description="`next_offset` of the part before")] = 0,
     ) -> Text:
-        """Read a page, a skill's overview such as `fundamentals`, or a kernel's source. It reads no other files."""
+        """Read a page, a skill such as `fundamentals`, an example's list of files, or one of them. Nothing else."""
         with _for_the_agent():
             return part_of(reading.read(catalog, id), offset)
 
@@ -75,11 +79,11 @@ def build(root: Path) -> MCPServer:
             Names | None,
             Field(description="for a matmul, the steps after it: elementwise, glu, pertoken-quant, softmax, reduce"),
         ] = None,
-    ) -> dict[str, Any]:
+    ) -> Routed:
         """Find the pages and examples for an operator, and for a matmul its fusion scenario."""
         steps = None if after_matmul is None else tuple(after_matmul)
         with _for_the_agent():
-            return dict(bounded(routing.route(catalog, Spec(language, tuple(paradigms), steps))))
+            return Routed(**bounded(routing.route(catalog, Spec(language, tuple(paradigms), steps))))
 
     @server.tool(annotations=_READS)
     async def plan(request: Plan) -> dict[str, Any]:
@@ -88,11 +92,16 @@ def build(root: Path) -> MCPServer:
 
     @server.tool(annotations=_RUNS_CODE)
     async def verify(
-        file: Annotated[str, Field(description="the path of an Ascend C program or kernel, or of a Python kernel")],
-        case: Annotated[str | None, Field(description="for a kernel with no main, the path of its CASE.py")] = None,
-        chip: Annotated[str | None, Field(description="2201, 3510, 910B, A2, A3 or 950")] = None,
+        file: Annotated[
+            UserPath, Field(description="the path of an Ascend C program or kernel, or of a Python kernel")
+        ],
+        case: Annotated[
+            UserPath | None, Field(description="for a kernel with no main, the path of its CASE.py")
+        ] = None,
+        chip: Chip = None,
         defines: Annotated[Names, Field(description="macros, each NAME or NAME=VALUE")] = [],  # noqa: B006
-        includes: Annotated[list[str], Field(description="folders with headers")] = [],  # noqa: B006
+        includes: Annotated[list[UserPath], Field(description="folders with headers")] = [],  # noqa: B006
+        args: Annotated[list[str], Field(description="for the program's main")] = [],  # noqa: B006
         shape: Annotated[str | None, Field(description="run the case on one shape, as NAME=VALUE,...")] = None,
         auto_sync: bool = True,
         timeout: Annotated[float, Field(gt=0, le=600, description="seconds")] = 60,
@@ -103,6 +112,7 @@ def build(root: Path) -> MCPServer:
         """
         arguments = options(case=case, chip=chip, shape=shape, timeout=timeout, no_auto_sync=not auto_sync)
         arguments += [f"-D={name}" for name in defines] + [f"-I={folder}" for folder in includes]
+        arguments += [f"--arg={word}" for word in args]
         return verdict_of(await run_command(["verify", *arguments, "--", file], timeout))
 
     return server

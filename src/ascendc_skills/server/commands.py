@@ -1,19 +1,36 @@
 """Runs a command in a process of its own, where nothing that a kernel does can reach the protocol's stream."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
-from typing import IO, Any
+from pathlib import Path
+from typing import IO, Annotated, Any
 
 import anyio
 from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import AfterValidator, Field
+
+from ascendc_skills.chips import CHIPS
 
 _MOST_ITEMS, _MOST_CHARACTERS = 40, 4000  # in one list or mapping, and in one string
 _MOST_BYTES = 64 << 20
 _GRACE = 120  # seconds past a command's own limit, for the compiler
 # Not `-m`, which would put the working directory, with any numpy.py that lies there, first on the import path.
 _START = "import sys; sys.path[:] = filter(None, sys.path); from ascendc_skills.cli import main; sys.exit(main())"
+# A command's limit is in wall time, so more commands than processors would run out of it through no fault of theirs.
+_TURNS = anyio.Semaphore(max(2, os.cpu_count() or 1))
+_CHIPS = "; ".join(" or ".join((str(chip), *chip.products)) for chip in CHIPS.values())
+
+
+def _absolute(path: str) -> str:
+    """No shell expands `~` here, and an error should show where a relative path led."""
+    return str(Path(os.path.expanduser(path)).absolute())  # noqa: PTH111 (it leaves an unknown user as it is)
+
+
+Chip = Annotated[str | int | None, Field(description=_CHIPS)]
+UserPath = Annotated[str, AfterValidator(_absolute)]
 
 
 def options(**values: Any) -> list[str]:
@@ -28,6 +45,11 @@ def _is_set(value: Any) -> bool:
 
 async def run_command(arguments: list[str], seconds: float = 300) -> dict[str, Any]:
     """The command's JSON answer. Bad input is a ToolError with the command's own message."""
+    async with _TURNS:
+        return await _run(arguments, seconds)
+
+
+async def _run(arguments: list[str], seconds: float) -> dict[str, Any]:
     command = [sys.executable, "-c", _START, arguments[0], "--json", *arguments[1:]]
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
@@ -64,9 +86,10 @@ def _text(file: IO[bytes]) -> str:
 
 def bounded(value: Any) -> Any:
     """JSON data cut to a size that fits an agent's context. Each cut says what it left out."""
-    if isinstance(value, str) and len(value) > _MOST_CHARACTERS:
-        half = _MOST_CHARACTERS // 2
-        return f"{value[:half]}\n[{len(value) - 2 * half} characters left out]\n{value[-half:]}"
+    if isinstance(value, str):
+        text = value.encode(errors="backslashreplace").decode()  # a name in GBK has no form in the protocol's UTF-8
+        half, excess = _MOST_CHARACTERS // 2, len(text) - _MOST_CHARACTERS
+        return f"{text[:half]}\n[{excess} characters left out]\n{text[-half:]}" if excess > 0 else text
     if isinstance(value, list):
         return [bounded(item) for item in value[:_MOST_ITEMS]] + _left_out(value)
     if isinstance(value, dict):

@@ -1,13 +1,15 @@
 """The planners' arguments, typed. `ascendc-skills plan NAME --help` has the same ones."""
 
-import json
+import re
 import tempfile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import yaml
+from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, ConfigDict, Field
 
-from ascendc_skills.server.commands import bounded, options, run_command
+from ascendc_skills.server.commands import Chip, bounded, options, run_command
 
 _MOST_SOURCE = 60_000  # characters of an emitted program
 Operand = Annotated[
@@ -19,7 +21,7 @@ class _Request(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     planner: str
-    chip: str | int | None = Field(None, description="2201, 3510 or a product name")
+    chip: Chip = None
 
     def arguments(self) -> list[str]:
         return options(**self.model_dump(exclude={"planner"}))
@@ -88,9 +90,12 @@ class Buffers(_Request):
         graph = {"dtype", "inputs", "outputs"}
         with tempfile.TemporaryDirectory(prefix="ascendc-skills-") as folder:
             given, emitted = Path(folder, "graph.yaml"), Path(folder, "kernel.asc")
-            given.write_text(json.dumps(self.model_dump(include=graph)), "utf-8")
+            given.write_text(yaml.safe_dump(self.model_dump(include=graph), sort_keys=False), "utf-8")
             values = self.model_dump(exclude={"planner", *graph}) | {"emit": self.emit and emitted}
-            answer = dict(bounded(await run_command(["plan", "buffers", str(given), *options(**values)])))
+            try:
+                answer = dict(bounded(await run_command(["plan", "buffers", str(given), *options(**values)])))
+            except ToolError as error:  # the agent never saw the file
+                raise ToolError(re.sub(rf"{re.escape(str(given))}:\d+: ", "", str(error))) from None
             if self.emit:
                 source = emitted.read_text("utf-8")
                 too_long = "too long to send; write it with `ascendc-skills plan buffers GRAPH.yaml --emit OUT.asc`"

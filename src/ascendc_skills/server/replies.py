@@ -17,6 +17,19 @@ class Found(BaseModel):
     results: list[Result]
 
 
+class Routed(BaseModel):
+    language: str
+    pages: list[str] = Field(description="to read, in this order")
+    examples: dict[str, list[str]] = Field(description="folders for each label; read one to list its files")
+    implementation_route: Literal["blaze_native", "blaze_custom", "unsupported"] | None = None
+    selected_scenario: str | None = None
+    reason: str | None = Field(None, description="why the steps after the matmul are unsupported")
+    way_out: str | None = None
+    abilities: Literal["emulated", "unconfirmed"]
+    unknown_labels: dict[str, str | None] = Field(description="each with the nearest known one")
+    notes: list[str]
+
+
 class Text(BaseModel):
     id: str
     title: str
