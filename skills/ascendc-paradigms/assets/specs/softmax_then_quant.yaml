@@ -1,3 +1,0 @@
-op:
-  language: ascendc
-  after_matmul: [softmax, pertoken-quant]
