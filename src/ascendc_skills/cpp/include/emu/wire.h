@@ -157,6 +157,7 @@ template <typename... Rest>
 uint32_t blocks(uint32_t count, const Rest&...) { return count; }
 void launch(Mix mix, uint32_t blocks, EMU_AT);
 bool enter(); // true in each core's process, and false in the host's when they have all ended
+void given(const volatile void* pointer, const char* name); // a kernel's pointer argument, which must lie in GM if it is used
 void leave();
 
 } // namespace emu
