@@ -13,7 +13,8 @@ SPELLINGS = """
     half step = 1;
     step++;
     if (get_block_idx() == 1) {
-        AscendC::printf("%d %g %g %d %g\\n", bits.GetValue(7), sqrt(6.25f), abs(-1.5f), int(GetShapeSize(fresh.GetShapeInfo())), step);
+        const int size = GetShapeSize(fresh.GetShapeInfo());
+        AscendC::printf("%d %g %g %d %g\\n", bits.GetValue(7), sqrt(6.25f), abs(-1.5f), size, step);
     }
     pipe_barrier(PIPE_ALL);
 """
@@ -34,4 +35,4 @@ def test_a_run_of_scalar_reads_is_reported_at_its_first_undefined_element(comman
 def test_the_allocations_of_a_helper_are_told_apart(command, program):
     top = "void* make() { void* made; aclrtMalloc(&made, 64, ACL_MEM_MALLOC_HUGE_FIRST); return made; }"
     host = "make(); aclrtMemcpy(values, 64, make(), 64, ACL_MEMCPY_DEVICE_TO_HOST);"
-    assert "allocation 2 of program.asc:5" in command("verify", program(host=host, top=top))["findings"][0]["message"]
+    assert "allocation 2 from program.asc:5" in command("verify", program(host=host, top=top))["findings"][0]["message"]

@@ -89,3 +89,19 @@ def test_a_misaligned_static_tensor_is_named_by_its_address():
     device = ac.Device()
     device.launch(lambda: ac.duplicate(ub(ac.float32, 8, 20), 0, 8), 1)
     assert "starts at address 20" in device.findings.errors[0].message
+
+
+@pytest.mark.parametrize(
+    ("held", "zeroes", "expected"),
+    [(0, False, []), (1, False, ["cross-core-deadlock"]), (0, True, ["cross-core-race"])],
+)
+def test_the_software_barrier_needs_its_area_zeroed_before_the_launch(held, zeroes, expected):
+    def kernel(area):
+        space = ub(ac.int32, 16)
+        if zeroes and ac.get_block_idx() == 0:
+            ac.duplicate(space, 0, 16)
+            drain()
+            ac.data_copy(area, space, 16)
+        ac.sync_all_in_software(area, space, 2)
+
+    assert on_gm(kernel, held * np.arange(16, dtype=np.int32), blocks=2)[0] == expected

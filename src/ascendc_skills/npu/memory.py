@@ -79,7 +79,7 @@ class Buffer:
     def __str__(self) -> str:
         name = self.name or (self.site and declared_name(self.site))
         if self.site and self.nth and self.nth[1][self.site] > 1:  # a helper's variable names them all alike
-            return f"allocation {self.nth[0]} of {locate(self.site)}"
+            return f"allocation {self.nth[0]} from {locate(self.site)}"
         if not name:
             return f"the {self.memory.kind} buffer" + (f" from {locate(self.site)}" if self.site else "")
         return f"`{name}`" if self.slot is None else f"`{name}` slot {self.slot}"

@@ -7,6 +7,7 @@ from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.enums import Pipe
 from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.flags import DRAIN, CrossCoreFlag, CrossCoreSet, CrossCoreWait, Meeting
+from ascendc_skills.npu.instruction import Instruction
 from ascendc_skills.npu.ops.sync import has_pipe
 from ascendc_skills.npu.ops.tensors import GlobalTensor, LocalTensor
 from ascendc_skills.npu.pattern import grid
@@ -154,12 +155,19 @@ def sync_all_in_software(core: Core, gm_space: GlobalTensor, ub_space: LocalTens
     if core.is_cube or core.block >= used_cores:
         return
     ub_space.span(grid(32 * used_cores))
-    if not gm_space.span(grid(32 * used_cores), align=1).is_defined():
-        raise Fault(
-            "cross-core-deadlock",
-            f"SyncAll polls {gm_space.buffer}, which nothing has set to zero",
-            fix="zero 32 B for each core before the launch",
-        )
+    counters = gm_space.span(grid(gm_space.dtype.itemsize, (used_cores,), (32,)), align=1)
+    gm_space.span(grid(32 * used_cores), align=1)
+
+    def poll(_: None, defined: bool) -> None:
+        if not defined or (counters.load() != counters.load()[0]).any():
+            raise Fault(
+                "cross-core-deadlock",
+                f"SyncAll polls {gm_space.buffer}, which is not set to zero",
+                fix="zero 32 B for each core before the launch; a core that does so itself races with the others",
+            )
+
+    core.issue(DRAIN)
+    core.issue(Instruction("SyncAll", Pipe.MTE2, (), (counters,), poll))
     core.issue(DRAIN)
     for build in _set, _wait:
         core.issue(core.prepare(build, _SOFTWARE, Pipe.S, used_cores))
