@@ -33,6 +33,7 @@ class _Space:
     def _rewind(self) -> None:
         for queue in self._queues:
             queue.wait_for_freed()
+        self._owners.clear()
         self._used.clear()
         self._buffers = 0
 
@@ -159,9 +160,10 @@ class TPipe(_Space):
         self.close(core)
 
     def close(self, core: Core) -> None:
+        owners = self._owners.copy()
         self._take_back()
-        while self._owners:
-            self._owners.pop().detach()
+        for owner in owners:
+            owner.detach()
         while self._held:
             self._held.pop(0).wait(Asker.TEARDOWN)
         core.issue(DRAIN, Asker.TEARDOWN)
