@@ -74,6 +74,7 @@ from ascendc_skills.npu.ops.reduce import (
     reduce_repeat,
     reduce_sum,
 )
+from ascendc_skills.npu.ops.rows import cum_sum, soft_max
 from ascendc_skills.npu.ops.shaped import broadcast, reduce_axis
 from ascendc_skills.npu.ops.slices import data_copy_slice
 from ascendc_skills.npu.ops.sort import extract, mrg_sort, sort

@@ -8,6 +8,7 @@
 #include "emu/pipes.h"
 #include "emu/rearrange.h"
 #include "emu/reduce.h"
+#include "emu/rows.h"
 #include "emu/scalars.h"
 #include "emu/sort.h"
 #include "emu/system.h"

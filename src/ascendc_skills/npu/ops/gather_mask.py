@@ -63,8 +63,10 @@ def gather_mask(
     def build() -> Instruction:
         nonlocal kept
         if isinstance(pattern, LocalTensor):
-            picked = unpack_bits(masks[0].load())[:, :width]
+            unsure = unpack_bits(masks[0].undefined_bits())[:, :width]
+            picked = unpack_bits(masks[0].load())[:, :width] | unsure  # an undefined bit may well be set
         else:
+            unsure = np.zeros(starts.shape, bool)
             period, index = _PATTERNS[pattern]
             picked = np.broadcast_to(np.arange(width) % period == index, starts.shape)
         chosen = starts[picked]
@@ -79,8 +81,7 @@ def gather_mask(
 
         def effect(_: None, defined: bool) -> None:
             if not defined:
-                unsure = any(unpack_bits(span.undefined_bits())[:, :width].any() for span in masks)
-                written.set_undefined(read.undefined().reshape(-1) | unsure)
+                written.set_undefined(read.undefined().reshape(-1) | np.logical_or.accumulate(unsure[picked]))
             written.store(read.load().reshape(-1))
 
         return Instruction("GatherMask", Pipe.V, [written] if kept else [], [read, *masks] if kept else masks, effect)

@@ -35,7 +35,7 @@ class Function(NamedTuple):
 FUNCTIONS: dict[str, Function] = {}
 _STAGED_IN_DST = {"Silu", "Swish"}  # they take no work area, so they cannot work in place
 # On 2201 the others write to a work area. These need none, for float at least.
-_WITHOUT_WORK = {"Floor", "Ceil", "Round", "Trunc", "Frac", "Log", "Log2", "Log10", *_STAGED_IN_DST}
+_WITHOUT_WORK = {"Floor", "Ceil", "Round", "Trunc", "Frac", "Log", "Log2", "Log10", "GeGLU", *_STAGED_IN_DST}
 
 
 def _widened(values: Array) -> Array:

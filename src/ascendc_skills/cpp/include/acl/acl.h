@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+#include "../emu/chip.h"
 #include "../emu/types.h"
 
 using aclError = int;
@@ -53,6 +54,27 @@ inline aclError aclrtGetDevice(int32_t* device) { return *device = 0, ACL_SUCCES
 inline aclError aclrtGetDeviceCount(uint32_t* count) { return *count = 1, ACL_SUCCESS; }
 inline aclError aclrtSetCurrentContext(aclrtContext) { return ACL_SUCCESS; }
 inline aclError aclrtSynchronizeStreamWithTimeout(aclrtStream, int32_t) { return ACL_SUCCESS; }
+
+enum aclrtDevAttr {
+    ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
+    ACL_DEV_ATTR_CUBE_CORE_NUM,
+    ACL_DEV_ATTR_VECTOR_CORE_NUM = 201
+};
+inline aclError aclrtGetDeviceInfo(uint32_t, aclrtDevAttr attribute, int64_t* value)
+{
+    return *value = attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM ? emu::chip::vectorCores : emu::chip::cubeCores, ACL_SUCCESS;
+}
+
+// An event has always happened. Nothing is timed, so the time between two is 0.
+constexpr uint32_t ACL_EVENT_SYNC = 1, ACL_EVENT_TIME_LINE = 8;
+inline aclError aclrtCreateEvent(aclrtEvent* event) { return *event = event, ACL_SUCCESS; }
+inline aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
+inline aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
+inline aclError aclrtRecordEvent(aclrtEvent, aclrtStream) { return ACL_SUCCESS; }
+inline aclError aclrtSynchronizeEvent(aclrtEvent) { return ACL_SUCCESS; }
+inline aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent, aclrtEvent) { return *milliseconds = 0, ACL_SUCCESS; }
+inline aclError aclrtDestroyEvent(aclrtEvent) { return ACL_SUCCESS; }
+
 inline const char* aclGetRecentErrMsg() { return nullptr; }
 inline float aclFloat16ToFloat(aclFloat16 bits) { return emu::widen(bits, 5); }
 inline aclFloat16 aclFloatToFloat16(float value) { return half(value).bits; }

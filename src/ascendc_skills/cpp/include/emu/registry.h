@@ -2,6 +2,7 @@
 // cpp/registry.py reads the notes that these macros leave, and defines TILING_KEY_VAR and DTYPE_* for each case.
 #pragma once
 
+#include "../kernel_tiling/kernel_tiling.h"
 #include "types.h"
 
 #define EMU_NOTE(...) static_assert(true, "emu note " #__VA_ARGS__);

@@ -3,6 +3,16 @@
 
 #include "wire.h"
 
+// The older names of the chip. Many kernels still choose their code by them.
+#ifndef __CCE_AICORE__
+#if __NPU_ARCH__ == 3510
+#define __CCE_AICORE__ 310
+#define __DAV_C310__ 1
+#else
+#define __CCE_AICORE__ 220
+#endif
+#endif
+
 // cpp/rewrite.py reads the __emu_ markers, and then removes them.
 #define __global__ __emu_global__
 #define __vector__ __emu_vector__

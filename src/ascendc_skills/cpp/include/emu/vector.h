@@ -200,5 +200,13 @@ void SetVectorMask(int32_t length, EMU_AT)
 {
     mode == MaskMode::COUNTER ? emu::tell(at, "set_vector_mask", 0, length) : emu::tell(at, "set_vector_mask", length);
 }
+// Not in the reference, but the vendor's own operators set the mask through it.
+struct AscendCUtils {
+    template <typename T, bool isSetMask = true>
+    static void SetMask(uint64_t high, uint64_t low, EMU_AT) { isSetMask ? SetVectorMask<T>(high, low, at) : void(); }
+    template <typename T, bool isSetMask = true>
+    static void SetMask(int32_t length, EMU_AT) { isSetMask ? SetVectorMask<T>(length < 128 ? length : 128, at) : void(); }
+    static void ResetMask(EMU_AT) { AscendC::ResetMask(at); }
+};
 
 } // namespace AscendC

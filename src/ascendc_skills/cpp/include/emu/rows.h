@@ -1,0 +1,71 @@
+// High-level calls that work along the rows of a matrix.
+#pragma once
+
+#include "../kernel_tiling/kernel_tiling.h"
+#include "library.h"
+
+namespace AscendC {
+
+enum class SoftmaxMode { SOFTMAX_NORMAL };
+struct SoftmaxConfig {
+    bool isCheckTiling = true;
+    uint32_t oriSrcM = 0, oriSrcK = 0;
+    SoftmaxMode mode = SoftmaxMode::SOFTMAX_NORMAL;
+};
+inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG;
+struct SoftMaxShapeInfo {
+    uint32_t srcM = 0, srcK = 0, oriSrcM = 0, oriSrcK = 0;
+    void pack_() const { emu::packAll("", srcM, srcK, oriSrcM, oriSrcK); }
+};
+
+// The shape that the call gives, or else the one that its source carries.
+inline SoftMaxShapeInfo rowsOf_(const SoftMaxShapeInfo& given, const ShapeInfo& carried)
+{
+    if ((given.srcM && given.srcK) || !carried.shapeDim || !carried.originalShapeDim) {
+        return given;
+    }
+    SoftMaxShapeInfo rows{1, carried.shape[carried.shapeDim - 1], 1, carried.originalShape[carried.originalShapeDim - 1]};
+    for (int i = 0; i + 1 < K_MAX_SHAPE_DIM; ++i) {
+        rows.srcM *= i + 1 < carried.shapeDim ? carried.shape[i] : 1;
+        rows.oriSrcM *= i + 1 < carried.originalShapeDim ? carried.originalShape[i] : 1;
+    }
+    return rows;
+}
+
+// The tiling only divides the work, so it is not read.
+#define EMU_SOFTMAX_FORM(flags, check, operands, args)                                                      \
+    template <typename T, bool = false, bool = false, EMU_LIST flags>                                       \
+    void SoftMax(EMU_IN dst, EMU_LIST operands, const SoftMaxTiling&, const SoftMaxShapeInfo& shape = {}, EMU_AT) \
+    {                                                                                                       \
+        static_assert(check, "not modelled: SoftMax in the NZ format");                                     \
+        emu::tell(at, "soft_max", dst, src, rowsOf_(shape, src.GetShapeInfo()), EMU_LIST args);             \
+    }
+#define EMU_SOFTMAX_CONFIG const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG
+#define EMU_SOFTMAX(after, work)                                                                            \
+    EMU_SOFTMAX_FORM((EMU_SOFTMAX_CONFIG), true, (EMU_IN src EMU_LIST after), (nullptr, nullptr, work))    \
+    EMU_SOFTMAX_FORM((bool nz = false, EMU_SOFTMAX_CONFIG, typename U), !nz,                                \
+                     (const LocalTensor<U>& sums, const LocalTensor<U>& maxima, EMU_IN src EMU_LIST after), \
+                     (sums, maxima, work))
+EMU_SOFTMAX((), nullptr)
+EMU_SOFTMAX((, EMU_WORK), work)
+
+enum class CumSumAlgorithm { CUMSUM_ALGORITHM_LINEBYLINE, CUMSUM_ALGORITHM_SKLANSKY };
+struct CumSumConfig {
+    bool isLastAxis = true, isReuseSource = false, outputLastRow = false;
+    CumSumAlgorithm algorithm = CumSumAlgorithm::CUMSUM_ALGORITHM_LINEBYLINE;
+};
+inline constexpr CumSumConfig defaultCumSumConfig{true, false, true};
+struct CumSumInfo {
+    uint32_t outter = 0, inner = 0;
+};
+#define EMU_CUM_SUM(work, ...)                                                                              \
+    template <typename T, const CumSumConfig& config = defaultCumSumConfig>                                 \
+    void CumSum(LocalTensor<T>& dst, LocalTensor<T>& lastRow, __VA_ARGS__, const CumSumInfo& info, EMU_AT)  \
+    {                                                                                                       \
+        const uint32_t shape[] = {info.outter, info.inner};                                                 \
+        emu::tell(at, "cum_sum", dst, src, shape, config.isLastAxis, emu::lanes(lastRow, config.outputLastRow), work); \
+    }
+EMU_CUM_SUM(nullptr, EMU_IN src)
+EMU_CUM_SUM(work, EMU_IN src, LocalTensor<uint8_t>& work)
+
+} // namespace AscendC

@@ -1,0 +1,37 @@
+// The chip, as a host's tiling code asks for it.
+#pragma once
+
+#include "../../emu/chip.h"
+
+enum class NpuArch : uint32_t { DAV_1001 = 1001, DAV_2002 = 2002, DAV_2201 = 2201, DAV_3002 = 3002, DAV_3510 = 3510 };
+
+namespace platform_ascendc {
+
+enum class CoreMemType { L0_A, L0_B, L0_C, L1, UB = 5 };
+enum class SocVersion { ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B, ASCEND950, ASCEND910_93 = 12 };
+
+struct PlatformAscendC {
+    uint32_t GetCoreNumAic() const { return emu::chip::cubeCores; }
+    uint32_t GetCoreNumAiv() const { return emu::chip::vectorCores; }
+    uint32_t GetCoreNum() const { return emu::chip::vectorCores; }
+    uint32_t GetLibApiWorkSpaceSize() const { return 16 << 20; }
+    NpuArch GetCurNpuArch() const { return NpuArch(__NPU_ARCH__); }
+    SocVersion GetSocVersion() const { return emu::chip::is3510 ? SocVersion::ASCEND950 : SocVersion::ASCEND910B; }
+    void GetCoreMemSize(const CoreMemType& memory, uint64_t& size) const
+    {
+        using namespace emu::chip;
+        const uint64_t kept = is3510 ? 0 : 256; // for the Matmul API's messages
+        const uint64_t sizes[] = {l0, l0, l0c, l1 - kept, 0, ub - kept};
+        size = sizes[static_cast<int>(memory)];
+    }
+};
+
+struct PlatformAscendCManager {
+    static PlatformAscendC* GetInstance(const char* = nullptr)
+    {
+        static PlatformAscendC platform;
+        return &platform;
+    }
+};
+
+} // namespace platform_ascendc

@@ -1,0 +1,67 @@
+// The sizes of the high-level calls' work areas, in bytes.
+#pragma once
+
+#include <algorithm>
+
+#include "../emu/chip.h"
+#include "../kernel_tiling/kernel_tiling.h"
+#include "shape.h"
+
+namespace AscendC {
+
+using TensorShape = ge::Shape;
+
+// A call needs some multiple of its input to run in one pass, and the same multiple of one repeat to run at all.
+#define EMU_WORK_SIZES(Function, forHalf, forFloat)                                                                  \
+    inline void Function(const ge::Shape& shape, uint32_t typeSize, bool reuses, uint32_t& most, uint32_t& least)    \
+    {                                                                                                                \
+        const double times = typeSize == sizeof(float) ? forFloat : forHalf;                                         \
+        least = times * 256, most = std::max<uint32_t>(times * typeSize * shape.GetShapeSize(), least);              \
+    }
+#define EMU_TIMES(Name, ...) EMU_WORK_SIZES(Get##Name##MaxMinTmpSize, __VA_ARGS__)
+EMU_TIMES(Sin, 8, 3 - reuses) EMU_TIMES(Cos, 8, 3 - reuses) EMU_TIMES(Tan, 10, 4)
+EMU_TIMES(Asin, 6, 2) EMU_TIMES(Acos, 6, 2) EMU_TIMES(Atan, 12, 5)
+EMU_TIMES(Sinh, 4, 1) EMU_TIMES(Cosh, 6, 2) EMU_TIMES(Tanh, 4, 1)
+EMU_TIMES(Asinh, 3, 3) EMU_TIMES(Acosh, 2, 1) EMU_TIMES(Atanh, 4, 1)
+EMU_TIMES(Floor, 2, 0) EMU_TIMES(Ceil, 2, 1) EMU_TIMES(Trunc, 2, 1) EMU_TIMES(Frac, 4, 0) EMU_TIMES(Sign, 3, 3)
+EMU_TIMES(Erf, 8, 3) EMU_TIMES(Erfc, 16, 7) EMU_TIMES(Log, 0, 0) EMU_TIMES(Log10, 0, 0) EMU_TIMES(Hypot, 0, 0)
+EMU_TIMES(Axpy, 4, 0) EMU_TIMES(Clamp, 0.5, 0.25) EMU_TIMES(Xor, 1, 1) EMU_TIMES(Sigmoid, 1, 1) EMU_TIMES(GeGLU, 4, 0)
+EMU_WORK_SIZES(GetSiluTmpSize, 0, 0) EMU_WORK_SIZES(GetSwishTmpSize, 0, 0)
+
+inline uint32_t GetGeluMinTmpSize(const ge::Shape&, uint32_t) { return 3 * 256; }
+inline uint32_t GetGeluMaxTmpSize(const ge::Shape& shape, uint32_t) { return 3 * std::max<uint32_t>(4 * shape.GetShapeSize(), 256); }
+inline void GetGeluMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t& most, uint32_t& least)
+{
+    most = GetGeluMaxTmpSize(shape, typeSize), least = GetGeluMinTmpSize(shape, typeSize);
+}
+
+inline void GetCumSumMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool alongRows, bool, uint32_t& most, uint32_t& least)
+{
+    if (alongRows) { // two transposed copies, 16 rows at a time
+        least = 2 * 16 * shape.GetDim(1) * typeSize, most = least * ((shape.GetDim(0) + 15) / 16);
+    } else {
+        most = least = typeSize == sizeof(float) ? 0 : shape.GetShapeSize() * sizeof(float);
+    }
+}
+
+// SoftMax works in float.
+inline uint32_t GetSoftMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool)
+{
+    const uint32_t columns = shape.GetDim(shape.GetDimNum() - 1), rows = shape.GetShapeSize() / columns;
+    const uint32_t row = 32 / typeSize + columns;
+    return 4 * (emu::chip::is3510 ? std::max(rows * (8 + columns) + 256 + (rows + 7) / 8 * 8, rows * row) : row + 64);
+}
+inline uint32_t GetSoftMaxMaxTmpSize(const ge::Shape& shape, uint32_t typeSize, bool)
+{
+    const uint32_t columns = shape.GetDim(shape.GetDimNum() - 1), rows = shape.GetShapeSize() / columns;
+    return std::max(4 * rows * (32 / typeSize + columns + 64), GetSoftMaxMinTmpSize(shape, typeSize, false));
+}
+// Takes as many rows at a time as fit. The vendor's may take fewer, to keep to whole blocks.
+inline void SoftMaxTilingFunc(const ge::Shape& shape, uint32_t typeSize, uint32_t room, SoftMaxTiling& tiling)
+{
+    const uint32_t k = shape.GetDim(shape.GetDimNum() - 1), m = shape.GetShapeSize() / k, block = 32 / typeSize;
+    const uint32_t step = std::clamp(room / 4 / (block + k + 64), 1U, m), tail = m % step;
+    tiling = {m, k, m * k, m, block, m * block, step, k, step * k, step, block, step * block, m / step, tail, tail * k, tail * block};
+}
+
+} // namespace AscendC

@@ -1,0 +1,69 @@
+"""What a host asks of the chip, the high-level calls on rows, and the dialect that public kernels are written in."""
+
+import pytest
+
+from ascendc_skills.chips import CHIPS
+
+ASKING = """
+    int64_t vectors, cubes;
+    uint64_t ub, l0c;
+    uint32_t most, least;
+    aclrtGetDeviceInfo(0, ACL_DEV_ATTR_VECTOR_CORE_NUM, &vectors);
+    const auto* platform = platform_ascendc::PlatformAscendCManager::GetInstance();
+    cubes = platform->GetCoreNumAic();
+    platform->GetCoreMemSize(platform_ascendc::CoreMemType::UB, ub);
+    platform->GetCoreMemSize(platform_ascendc::CoreMemType::L0_C, l0c);
+    GetErfMaxMinTmpSize(ge::Shape({4, 100}), sizeof(float), false, most, least);
+    ::printf("%ld %ld %lu %lu %u %u %d\\n", vectors, cubes, (ub + 256) / 1024, l0c, most, least, __CCE_AICORE__);
+"""
+ROWS = """
+    PipeBarrier<PIPE_ALL>();
+    LocalTensor<float> sums = fresh[64], maxima = fresh[128], running = fresh[192], last = fresh[256];
+    LocalTensor<uint8_t> work = fresh[512].ReinterpretCast<uint8_t>();
+    SoftMax<float>(fresh, sums, maxima, tile, work, SoftMaxTiling{}, {2, 32, 2, 30});
+    CumSum<float>(running, last, tile, work, CumSumInfo{2, 32});
+    AscendCUtils::SetMask<float>(3);
+    WholeReduceSum<float, false>(sums, tile, MASK_PLACEHOLDER, 1, 1, 1, 8);
+    ResetMask();
+    if (GetBlockIdx() == 0) {
+        AscendC::printf("%.3f %g %g %g %g\\n", fresh(29), maxima(15), running(3), last(1), sums(0));
+    }
+    PipeBarrier<PIPE_ALL>();
+"""
+
+
+@pytest.mark.parametrize(("arch", "older_name"), [(2201, 220), (3510, 310)])
+def test_the_host_learns_the_chip_and_the_kernel_works_on_rows(command, program, arch, older_name):
+    reply = command("verify", program(ROWS, ASKING, '#include "tiling/tiling_api.h"'), "--chip", arch)
+    assert (reply["status"], reply.get("findings")) == (0, []), reply
+    chip = CHIPS[arch]
+    figures = (
+        chip.vector_cores,
+        chip.cube_cores,
+        chip.memories["UB"] // 1024,
+        chip.memories["L0C"],
+        4800,
+        768,
+        older_name,
+    )
+    assert reply["stdout"].splitlines()[:2] == ["0.632 61 6 65 3", " ".join(map(str, figures))]
+
+
+@pytest.mark.parametrize(
+    ("host", "name"),
+    [
+        ("aclrtGetDeviceInfo(0, ACL_DEV_ATTR_WARP_SIZE, nullptr);", "ACL_DEV_ATTR_WARP_SIZE"),
+        ("auto memory = platform_ascendc::CoreMemType::HBM;", "CoreMemType::HBM"),
+        ("AscendCUtils::SetOverflow(0);", "AscendCUtils::SetOverflow"),
+        ("AscendC::tiling::TopkTiling tiling;", "tiling::TopkTiling"),
+    ],
+)
+def test_the_rest_of_a_partly_modelled_library_is_named(command, program, host, name):
+    reply = command("verify", program(host=host, top='#include "tiling/tiling_api.h"'))
+    assert (reply["status"], reply["not_modelled"]["name"]) == (3, name), reply
+
+
+def test_a_template_is_found_through_its_arguments(command, program, write):
+    top = "void negate(AscendC::LocalTensor<float> t) { Muls<float>(t, t, -1.0f, 8); }\nusing namespace AscendC;"
+    source = program("Duplicate(fresh, 2.0f, 8); negate(fresh); assert(fresh(7) == -2);")
+    assert command("verify", write("found.asc", source, {"using namespace AscendC;": top}))["status"] == 0
