@@ -91,7 +91,7 @@ def report_leftovers(launch: Launch) -> None:
 
 def report_exit(core: Core) -> None:
     """Report what a core leaves behind for the next kernel."""
-    zones = {buffer.zone for memory in core.memories.values() for buffer in memory.buffers.values()}
+    zones = [zone for memory in core.memories.values() for zone in memory.zones]
     work = [access for zone in zones for access in (*zone.reads.values(), *zone.writes.values())]
     own = [access for access in work if access.unit.core is core and access.unit is not core.scalar]
     last = max(own, key=lambda access: access.number, default=None)

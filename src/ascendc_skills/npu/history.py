@@ -20,7 +20,7 @@ from ascendc_skills.npu.sites import Site
 
 if TYPE_CHECKING:
     from ascendc_skills.npu.core import Unit
-    from ascendc_skills.npu.memory import Span
+    from ascendc_skills.npu.memory import Buffer, Span
 
 # How an access uses its bytes: READ, WRITE, or the name of an atomic operation such as "atomic add".
 # Two accesses conflict unless they share a use other than WRITE.
@@ -31,7 +31,7 @@ READ, WRITE = "read", "write"
 class Access:
     """One instruction's turn on a pipe."""
 
-    __slots__ = ("clock", "name", "number", "site", "unit", "uses")
+    __slots__ = ("clock", "name", "number", "site", "unit")
 
     def __init__(self, unit: Unit, number: int, clock: Clock, site: Site, name: str) -> None:
         self.unit = unit
@@ -39,16 +39,6 @@ class Access:
         self.clock = clock
         self.site = site
         self.name = name
-        self.uses: Sequence[tuple[Span, Use]] = ()  # once it is recorded
-
-    def surely_conflicts(self, span: Span, use: Use) -> bool:
-        """False where only the map of bytes can tell."""
-        for own, own_use in self.uses:
-            if own.memory is span.memory and (use is not READ or own_use is not READ):
-                for a, b in (own, span), (span, own):
-                    if a.pattern.dense and b.pattern.starts is None and a.lo <= b.lo < min(a.hi, b.hi):
-                        return True
-        return False
 
     def follows(self, earlier: Access) -> bool:
         """Whether `earlier` is sure to be complete when this access starts."""
@@ -77,9 +67,15 @@ class Clash(NamedTuple):
 class Zone:
     """The latest access of each pipe to a range of memory. Buffers that overlap share one zone."""
 
-    __slots__ = ("reach", "reads", "writes")
+    __slots__ = ("buffers", "hi", "last_read", "last_write", "lo", "reach", "reads", "writes")
 
-    def __init__(self) -> None:
+    def __init__(self, buffer: Buffer) -> None:
+        self.buffers, self.lo, self.hi = [buffer], buffer.lo, buffer.hi
+        self.clear()
+
+    def clear(self) -> None:
+        self.last_read: tuple[Span, Access] | None = None
+        self.last_write: tuple[Span, Access] | None = None
         self.reads: dict[Unit, Access] = {}
         self.writes: dict[Unit, Access] = {}
         self.reach: dict[Unit, float] = {}  # a pipe's writes that may still be running all end by this byte
@@ -90,6 +86,19 @@ class Zone:
                 if unit not in mine or mine[unit].number < access.number:
                     mine[unit] = access
         self.reach = dict.fromkeys(self.writes, inf)
+        self.lo, self.hi = min(self.lo, other.lo), max(self.hi, other.hi)
+        self.buffers += other.buffers
+        for buffer in other.buffers:
+            buffer.zone = self
+
+    def surely_conflicts(self, earlier: Access, span: Span, use: Use) -> bool:
+        """False where only the map of bytes can tell."""
+        for last in self.last_write, None if use is READ else self.last_read:
+            if last and last[1] is earlier:
+                for a, b in (last[0], span), (span, last[0]):
+                    if a.pattern.dense and b.pattern.starts is None and a.lo <= b.lo < min(a.hi, b.hi):
+                        return True
+        return False
 
 
 State = dict[tuple["Unit", Use], Access]
@@ -165,7 +174,7 @@ def _distinct(cells: Array) -> Sequence[int]:
 def record(uses: Sequence[tuple[Span, Use]], access: Access) -> None:
     """Enter an access in the history of every memory it touches, and tell its core of any clash."""
     unit = access.unit
-    core, done, access.uses = unit.core, access.clock[0], uses
+    core, done = unit.core, access.clock[0]
     judged: Sequence[Access] = ()  # an instruction that works in place clashes twice with one earlier access
     for span, use in uses:
         if span.lo < span.memory.history.top:
@@ -177,7 +186,7 @@ def record(uses: Sequence[tuple[Span, Use]], access: Access) -> None:
                 if other is unit and span.lo >= zone.reach.get(unit, inf) and earlier is not zone.reads.get(unit):
                     continue  # the next piece of a buffer that is filled from its start
                 by_compiler = core.auto_sync and other.core is core and core.scalar in (unit, other)
-                if by_compiler and CACHE not in (unit.lane, other.lane) and earlier.surely_conflicts(span, use):
+                if by_compiler and CACHE not in (unit.lane, other.lane) and zone.surely_conflicts(earlier, span, use):
                     core.auto_order(access, [Clash(earlier, use)])  # as for a GetValue between two instructions
                     continue
                 clashes = [clash for clash in span.memory.history.clashes(span, use, access) if clash[0] not in judged]
@@ -190,10 +199,10 @@ def record(uses: Sequence[tuple[Span, Use]], access: Access) -> None:
         if span.hi > history.top:
             history.top = span.hi
         if use is READ:
-            zone.reads[unit] = access
+            zone.reads[unit], zone.last_read = access, (span, access)
         else:
             last = zone.writes.get(unit)
             if last is None or done[unit.lane] >= last.number or span.hi > zone.reach.get(unit, inf):
                 zone.reach[unit] = span.hi
-            zone.writes[unit] = access
+            zone.writes[unit], zone.last_write = access, (span, access)
         history.log[span, unit, use] = access

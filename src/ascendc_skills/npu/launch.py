@@ -137,8 +137,7 @@ class Launch:
             self.buffers[core.index] = placed
         core.prepared.clear()
         for memory in core.memories.values():
-            memory.forget()
-            memory.buffers.clear()
+            memory.release()
         core.memories.clear()
         self.device.backing.retire(core)
 

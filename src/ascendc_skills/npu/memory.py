@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ class Memory:
         self.data, self.bytes = data, data.data
         self.history = History(data.size)
         self.buffers: dict[tuple[int, int], Buffer] = {}
+        self.zones: list[Zone] = []  # by address; no two overlap
         self.interned: dict[Hashable, Any] = {}  # tensors and spans, which loops ask for again and again
         # A set bit marks an undefined bit of `data`. Memory that has always been defined needs no map.
         self.undefined: bytearray | None = None
@@ -46,22 +48,28 @@ class Memory:
     def buffer(self, lo: int, hi: int, site: Site | None, name: str = "", slot: int | None = None) -> Buffer:
         """The buffer at bytes [lo, hi), made at its first use."""
         if (lo, hi) not in self.buffers:
-            buffer = Buffer(self, lo, hi, site, name, slot)
-            zones = {other.zone for other in self.buffers.values() if other.lo < hi and lo < other.hi}
-            for zone in zones:
-                buffer.zone.absorb(zone)
-            for other in self.buffers.values() if zones else ():
-                if other.zone in zones:
-                    other.zone = buffer.zone
-            self.buffers[lo, hi] = buffer
+            buffer = self.buffers[lo, hi] = Buffer(self, lo, hi, site, name, slot)
+            first = bisect_right(self.zones, lo, key=lambda zone: zone.hi)
+            end = bisect_left(self.zones, hi, key=lambda zone: zone.lo)
+            *others, largest = sorted([buffer.zone, *self.zones[first:end]], key=lambda zone: len(zone.buffers))
+            for zone in others:
+                largest.absorb(zone)
+            self.zones[first:end] = [largest]
         return self.buffers[lo, hi]
 
     def forget(self) -> None:
         """Drop what a finished launch knew of this memory, and keep its contents."""
         self.history = History(self.data.size)
         self.interned.clear()
-        for buffer in self.buffers.values():
-            buffer.zone = Zone()
+        for zone in self.zones:
+            zone.clear()
+
+    def release(self) -> None:
+        """Break the reference cycles, so that the bytes are freed at once."""
+        self.forget()
+        for zone in self.zones:
+            zone.buffers.clear()
+        self.buffers.clear()
 
 
 class Buffer:
@@ -73,7 +81,7 @@ class Buffer:
         self.memory, self.lo, self.hi = memory, lo, hi
         self.site, self.name, self.slot = site, name, slot
         self.nth: tuple[int, Mapping[Site, int]] | None = None  # among its line's allocations, and each line's total
-        self.zone = Zone()
+        self.zone = Zone(self)
         self.origin: Origin | None = None  # of the undefined bytes most recently written here
 
     def __str__(self) -> str:
