@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def cached(name: str) -> Path:
-    """What is read from here gets run. So a folder that is relative or another user's gives a path that cannot exist."""
+    """What is read from here gets run, so a relative or another user's folder gives a path that cannot exist."""
     homes = os.environ.get("XDG_CACHE_HOME", ""), os.path.expanduser("~/.cache")  # noqa: PTH111 (it cannot raise)
     folder = next((Path(home) for home in homes if Path(home).is_absolute()), Path(os.devnull)) / "ascendc-skills"
     with suppress(OSError, AttributeError):  # Windows has no getuid

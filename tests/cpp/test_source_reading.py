@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ascendc_skills.cpp.rewrite import rewrite
@@ -19,6 +19,7 @@ GAP = st.sampled_from(["", " ", "\n", " \n  "])
 
 @QUICK
 @given(SOUP)
+@example('__emu_task__(R"(\n)" KERNEL_TYPE_AIV_ONLY)')
 def test_any_text_keeps_its_lines_or_is_refused(text):
     structs(text)
     with suppress(InputError):
@@ -48,3 +49,9 @@ def test_fields_are_told_from_everything_else():
         "a::B::In": [Field("h", "half", "")],
         "a::B": [Field("u", "float", ""), Field("v", "float", "[2][N+1]"), Field("in", "In", "")],
     }
+
+
+def test_parameters_are_split_at_their_own_commas():
+    deep = "(" * 50_000 + "," + ")" * 50_000
+    source = rewrite(f"{HEAD}__emu_global__ void f(A<B<1, (2 < 3)>, C> a, int b = {deep}, int* c);", "/ours")
+    assert source.kernels["f"].parameters == ["A a", " int b = ", " int* c"]

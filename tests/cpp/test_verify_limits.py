@@ -1,6 +1,8 @@
 """A program that runs away gives a finding, and leaves no process and no file behind."""
 
+import json
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -68,7 +70,7 @@ def test_a_runaway_gives_a_finding(command, program, leftovers, where, text, cod
     assert len(reply["stdout"]) < 100_000
 
 
-@pytest.mark.parametrize("record", ["\\xff{", "[7]", '[["add",5,0,"Lzz 9"]]'])
+@pytest.mark.parametrize("record", ["\\xff{", "[7]", "null", '[["add",5,0,"Lzz 9"]]', '[["launch",0,0,0,9999999,0,1]]'])
 def test_a_spoilt_record_is_a_crash(command, program, record):
     """A wild store can reach the buffer of records. The sample stands in for it by writing to the channel."""
     line = record.replace('"', '\\"')
@@ -90,3 +92,79 @@ def test_an_interruption_leaves_nothing(program, write, leftovers, monkeypatch, 
         assert eventually(leftovers.read_text)
         child.send_signal(number)
         assert (child.communicate(timeout=60)[1], child.returncode) == (b"", 130)
+
+
+CASE = """import os, subprocess, sys, time
+import numpy as np
+from ascendc_skills.checking import Case, Check, Output, sweep
+from ascendc_skills import npu
+def one(y):
+    {statement}
+    npu.GlobalTensor(y, np.int32).set_value(0, 1)
+def case(chip, rng, turn):
+    return Case(kernel="one", blocks=1, launches=1, args=dict(y=Output(np.int32([1]))))
+check = Check(case, sweep(turn=range({turns})), chips=[2201])
+"""
+
+
+@pytest.mark.parametrize(
+    ("statement", "printed"),
+    [
+        ("os.write(1, b'{]'); print('汉', end='', file=sys.stderr)", "{]汉"),
+        ("sys.stdout.reconfigure(encoding='utf-8'); print(repr(sys.stdin.read()))", "''\n"),
+        ("import beside; print(beside.WORD); os.chdir('/')", "found\n"),
+        ("print(subprocess.Popen(['sleep', '600']).pid, file=open('pids', 'w'), flush=True)", ""),
+    ],
+)
+def test_what_python_prints_or_starts_stays_out_of_the_answer(command, write, leftovers, statement, printed):
+    write("beside.py", "WORD = 'found'")
+    reply = command("verify", write("one.py", CASE.format(statement=statement, turns=1)))
+    assert (reply["verdict"], reply["stdout"]) == ("clean", printed)
+
+
+@pytest.mark.parametrize(
+    ("statement", "code", "lines"),
+    [
+        ("os._exit(0)", "crash", []),
+        ("os.abort()", "crash", [6]),
+        ("while True: print('x' * 60000)", "resource-limit", [6]),
+        ("subprocess.run(['sleep', '600'])", "timeout", [6]),
+        ("import signal; signal.signal(signal.SIGALRM, signal.SIG_IGN); time.sleep(600)", "timeout", [6]),
+    ],
+)
+def test_python_that_ends_or_runs_away_gives_a_finding(command, write, leftovers, statement, code, lines):
+    path = write("核 one.py", CASE.format(statement=statement, turns=1))
+    (finding,) = command("verify", path, "--timeout", 0.5 if code == "timeout" else 60)["findings"]
+    assert (finding["code"], [at["line"] for at in finding["locations"]]) == (code, lines)
+    assert all(at["file"] == str(path) for at in finding["locations"])
+
+
+def test_an_interrupted_case_leaves_nothing(write, leftovers):
+    statement = "print(os.getpid(), file=open('pids', 'w'), flush=True); sum(range(10**15))"
+    path = write("one.py", CASE.format(statement=statement, turns=1))
+    with subprocess.Popen([sys.executable, "-m", "ascendc_skills", "verify", path]) as child:
+        assert eventually(leftovers.read_text)
+        child.terminate()
+        assert child.wait(60) == 130
+
+
+def test_many_shapes_fit_a_capped_address_space(write):
+    kernel = write("one.asc", '#include "kernel_operator.h"\n__global__ __vector__ void one(__gm__ int* y) { *y = 1; }')
+    case = write("case.py", CASE.format(statement="", turns=8))
+    done = subprocess.run(
+        [sys.executable, "-m", "ascendc_skills", "verify", kernel, "--case", case, "--json"],
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (6 << 30, 6 << 30)),
+    )
+    assert json.loads(done.stdout)["checked"]["cases"] == 8
+
+
+def test_source_that_swells_is_refused(command, program, monkeypatch):
+    monkeypatch.setattr("ascendc_skills.cpp.compiler.MOST_SOURCE", 1 << 18)
+    doubling = "".join(f"#define A{n + 1} A{n} A{n}\n" for n in range(40))
+    assert "when preprocessed" in command("verify", program(top=f"#define A0 {'x' * 999}\n{doubling}A40"))["error"]
+
+
+def test_a_character_that_two_reads_share_stays_whole(command, program):
+    host = r'write(1, "\xe6", 1); aclrtFree(x); write(1, "\xb1\x89", 2);'
+    assert command("verify", program(top=POSIX, host=host))["stdout"].startswith("汉")

@@ -163,3 +163,16 @@ def test_without_a_compiler_it_says_what_it_needs(command, program, monkeypatch)
 def test_it_works_where_no_cache_can_be_written(command, program, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(path := program()))
     assert command("verify", path)["verdict"] == "clean"
+
+
+@pytest.mark.parametrize(("body", "codes"), [("", []), ("int n = sizes[1];", ["out-of-bounds"])])
+def test_a_host_pointer_is_an_error_once_a_kernel_uses_it(command, program, body, codes):
+    top = f"__global__ __vector__ void peek(const __gm__ int* __restrict sizes, int* const) {{ {body} }}"
+    reply = command("verify", program(top=top, host="int sizes[2] = {}; peek<<<1>>>(sizes, sizes);"))
+    assert [finding["code"] for finding in reply["findings"]] == codes
+
+
+def test_a_ub_pointer_made_from_a_number_is_not_modelled(command, program):
+    top = "__simd_vf__ void load(__ubuf__ float* p) { Reg::RegTensor<float> r; Reg::LoadAlign(r, p); }"
+    reply = command("verify", program(top=top, kernel="asc_vf_call<load>((__ubuf__ float*)256);"), "--chip", 3510)
+    assert "GetPhyAddr" in reply["not_modelled"]["name"]

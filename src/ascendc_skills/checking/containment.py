@@ -19,7 +19,7 @@ from pathlib import Path
 from types import FrameType
 from typing import IO, NoReturn, TypeVar
 
-from ascendc_skills.cpp.compiler import MOST_MEMORY
+from ascendc_skills.cpp.compiler import MOST_MEMORY, lowered
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu.findings import Fault
 from ascendc_skills.npu.limits import Limits
@@ -36,7 +36,7 @@ _stack_file: int | None = None  # in the child: where it writes its stack if it 
 def run_apart(job: Callable[[], T], seconds: float) -> tuple[T | Fault, str]:
     """The job's result, or the fault that ended its process; and all that it printed. The job reads no input."""
     limits, (ours, theirs) = Limits(seconds), os.pipe()
-    with tempfile.TemporaryFile() as answer, tempfile.TemporaryFile() as stack, open(ours, "rb", 0) as output:
+    with tempfile.TemporaryFile() as answer, tempfile.TemporaryFile() as stack, os.fdopen(ours, "rb", 0) as output:
         if not (pid := os.fork()):
             _be_child(job, theirs, answer, stack)
         os.close(theirs)
@@ -64,10 +64,9 @@ def _be_child(job: Callable[[], object], output: int, answer: IO[bytes], stack: 
         os.setsid()
         for descriptor, source in enumerate([os.open(os.devnull, os.O_RDONLY), output, output]):
             os.dup2(source, descriptor)
-        sys.stdin = open(0, closefd=False)  # noqa: SIM115 (these last as long as the process)
-        sys.stdout = sys.stderr = printed = open(1, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
-        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
-        resource.setrlimit(resource.RLIMIT_DATA, (2 * MOST_MEMORY if soft < 0 else soft, hard))
+        sys.stdin = os.fdopen(0, closefd=False)
+        sys.stdout = sys.stderr = printed = os.fdopen(1, "w", 1, "utf-8", "backslashreplace", closefd=False)
+        resource.setrlimit(resource.RLIMIT_DATA, lowered(resource.RLIMIT_DATA, 2 * MOST_MEMORY))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         faulthandler.enable(_stack_file := stack.fileno(), all_threads=False)
         signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ascendc_skills.checking.starter import starter_case
 from ascendc_skills.chips import find_chip
+from ascendc_skills.cli.options import add_chip
 from ascendc_skills.cli.reply import Exit, Reply
 from ascendc_skills.cli.source_options import add_build_options, build_flags, require_files
 from ascendc_skills.npu import NotModelled
@@ -14,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "It prints the case: save it, fill in each TODO, and give it to `verify --case`."
     parser.add_argument("file", type=Path, help="an Ascend C file with a __global__ function")
     parser.add_argument("--kernel", metavar="NAME", help="which one, if the file has several")
-    parser.add_argument("--chip", default="2201", help="2201, 3510 or a product name (default: 2201)")
+    add_chip(parser)
     add_build_options(parser)
 
 

@@ -9,6 +9,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 from ascendc_skills.cli import parse
+from ascendc_skills.cli.options import counted
 from ascendc_skills.cli.reply import Exit, Reply
 from ascendc_skills.errors import InputError
 from ascendc_skills.library.catalog import Catalog
@@ -65,5 +66,5 @@ def report(catalog: Catalog, problems: list[Problem], summary: list[str], **data
     records = [{"file": catalog.name(path), "line": line, "message": message} for path, line, message in problems]
     lines = ["{file}:{line}: {message}".format_map(record) for record in records] + summary
     if problems:
-        lines.append(f"{len(problems)} problem{'s' * (len(problems) > 1)}")
+        lines.append(counted(len(problems), "problem"))
     return Reply({**data, "problems": records}, "\n".join(lines), Exit.FAULTY if problems else Exit.OK)

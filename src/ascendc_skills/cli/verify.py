@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ascendc_skills.chips import Chip, find_chip
+from ascendc_skills.cli.options import CHIP_HELP, counted
 from ascendc_skills.cli.reply import Exit, Reply
 from ascendc_skills.cli.source_options import add_build_options, build_flags, require_files
 from ascendc_skills.cpp.compiler import building
@@ -32,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "The file, and the case file, run on this machine with your rights. There is no sandbox."
     parser.add_argument("file", type=Path, help="an Ascend C program or kernel, or a Python kernel")
     parser.add_argument("--case", type=Path, metavar="CASE.py", help="inputs, tiling and reference for a kernel alone")
-    parser.add_argument("--chip", help="2201, 3510 or a product name (default: 2201, or each chip of the case)")
+    parser.add_argument("--chip", help=f"{CHIP_HELP} (default: 2201, or each chip of the case)")
     add_build_options(parser)
     parser.add_argument("--arg", action="append", default=[], help="an argument for the program's main")
     parser.add_argument("--shape", metavar="NAME=VALUE,...", help="run the case on this shape alone")
@@ -156,14 +157,10 @@ def _paragraphs(args: argparse.Namespace, verdict: Verdict, trace: Trace | None)
     where = f"emulated{chips} with auto-sync {'on' if verdict.auto_sync else 'off'}"
     if verdict.name == "clean":
         counts = {"case": verdict.cases, "launch": verdict.launches, "instruction": verdict.instructions}
-        ran = ", ".join(_count(number, noun) for noun, number in counts.items() if number)
-        cores = _count(verdict.most_cores, "core")
+        ran = ", ".join(counted(number, noun) for noun, number in counts.items() if number)
+        cores = counted(verdict.most_cores, "core")
         yield f"clean: {ran} on up to {cores}, {where}\nchecked: {', '.join(_checked(verdict))}"
     elif verdict.name == "faulty":
-        yield f"faulty: {_count(sum(finding.severity == 'error' for finding in verdict.findings), 'error')}, {where}"
+        yield f"faulty: {counted(sum(finding.severity == 'error' for finding in verdict.findings), 'error')}, {where}"
     else:
         yield "not-modelled: the emulator lacks this, so it cannot say whether the kernel is right"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"

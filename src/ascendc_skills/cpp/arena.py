@@ -1,9 +1,11 @@
 """Device memory that the emulator and the program's processes all see."""
 
 import bisect
+import gc
 import mmap
 import os
 import resource
+from itertools import chain
 
 import numpy as np
 
@@ -29,6 +31,8 @@ class Arena(Backing):
 
     def __init__(self) -> None:
         limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+        if limit >= 0:
+            gc.collect()  # an earlier arena keeps its addresses until its arrays are gone
         self.size = 64 << 30 if limit < 0 else min(64 << 30, align_up(limit // 4, 1 << 20))
         self.file = os.memfd_create("ascendc-skills")
         os.ftruncate(self.file, self.size)
@@ -44,19 +48,23 @@ class Arena(Backing):
         self._free_slots = list(range(_GM_START - _UB_SLOT, _MAILBOX - 1, -_UB_SLOT))
 
     def close(self) -> None:
+        self._mapping.madvise(mmap.MADV_REMOVE)  # give the memory back now, and not when the collector comes
         os.close(self.file)
 
     def gm(self, size: int) -> Array:
-        start = _GM_START + self._gap
-        for taken in self._starts:
-            if start + size + self._gap <= taken:
+        last = (self._after(start) for start in self._starts[-1:])
+        for start in chain(last, [_GM_START + self._gap], map(self._after, self._starts)):
+            index = bisect.bisect_left(self._starts, start)
+            if start + size + self._gap <= (self._starts[index] if index < len(self._starts) else self.size):
                 break
-            start = align_up(self._ends[taken], mmap.PAGESIZE) + self._gap
-        if start + size + self._gap > self.size:
+        else:
             raise InputError(f"cannot allocate {size:,} B more: {len(self._starts)} allocations fill device memory")
         bisect.insort(self._starts, start)
         self._ends[start], self.newest = start + size, start
         return self._bytes[start : start + size]
+
+    def _after(self, start: int) -> int:
+        return align_up(self._ends[start], mmap.PAGESIZE) + self._gap
 
     def adopt(self, buffer: Buffer) -> None:
         self.buffers[self.newest] = buffer

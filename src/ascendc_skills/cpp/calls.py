@@ -1,12 +1,14 @@
 """Serves one core's process: each of its records becomes the call that a Python kernel would make.
 
 An argument is a number, null, a list (a struct's name and its fields), or a string with a tag: L and G for tensors,
-E for an enum, T for a dtype, F for a float's bits, N for a name, O for an object, and R and M for registers.
+E for an enum, T for a dtype, F for a float's bits, N for a name, O for an object, R and M for registers,
+and U for a UB pointer of unknown origin.
 """
 
 import struct
 from collections.abc import Callable, Iterator
 from functools import partial
+from operator import index
 from types import ModuleType
 from typing import Any
 
@@ -16,7 +18,7 @@ from ascendc_skills.cpp.signals import REPORTS
 from ascendc_skills.npu import GlobalTensor, LocalTensor, reg
 from ascendc_skills.npu.core import Core
 from ascendc_skills.npu.dtypes import BY_SHORT_NAME
-from ascendc_skills.npu.findings import Fault
+from ascendc_skills.npu.findings import Fault, NotModelled
 from ascendc_skills.npu.history import READ, WRITE
 from ascendc_skills.npu.memory import Buffer
 from ascendc_skills.npu.ops.tensors import Tensor
@@ -43,6 +45,10 @@ def _scalar(core: Core, tensor: Tensor, write: int, count: int) -> None:
     tensor.scalar_access(core, tensor.address, WRITE if write else READ, count)
 
 
+def _host_pointer(core: Core, name: str) -> None:
+    raise _wild(f"kernel's argument, `{name}`, points at host memory", "copy it to the device with aclrtMemcpy first")
+
+
 CALLS: dict[str, Callable[..., Any]] = {
     **dict(_functions(npu)),
     **dict(_functions(reg, "reg.")),
@@ -52,6 +58,7 @@ CALLS: dict[str, Callable[..., Any]] = {
         for name, method in _functions(_NAMES[kind], f"{kind}.")
     },
     "scalar": _scalar,
+    "host_pointer": _host_pointer,
     "enter_vector_function": function.enter,
     "leave_vector_function": function.leave,
 }
@@ -75,7 +82,7 @@ class Guest(dict[str, Any]):
             for record in batch:
                 name = record[0]
                 if call := CALLS.get(name):
-                    core.site = files[record[1]], record[2]
+                    core.site = files[record[1]], index(record[2])
                     result = call(core, *self._decode(record[3:]))
                 elif name == "keep":  # the process goes on without the tensor, and names it by its place here
                     self._kept.append(result)
@@ -125,6 +132,8 @@ class Guest(dict[str, Any]):
                     "call SetGlobalBuffer with a pointer from aclrtMalloc",
                 )
             return GlobalTensor(found[0], BY_SHORT_NAME[name], found[1] + int(numbers[1]))
+        if tag == "U":
+            raise NotModelled("a UB pointer that does not come from GetPhyAddr")
         if tag == "L" and first < -1:
             kept = self._kept[-2 - first]
             value = LocalTensor.at(kept.buffer, kept.address + int(numbers[1]), kept.end, BY_SHORT_NAME[name])

@@ -50,19 +50,17 @@ class Program(NamedTuple):
 
 def find_compiler() -> list[str] | None:
     """`CXX`, or g++. The runtime needs Linux."""
-    command = shlex.split(os.environ.get("CXX", "")) or ["g++"]
+    try:
+        command = shlex.split(os.environ.get("CXX", "")) or ["g++"]
+    except ValueError as error:
+        raise InputError(f"cannot split the variable CXX: {error}") from None
     return command if sys.platform == "linux" and shutil.which(command[0]) else None
 
 
-def limit_resources(pid: int) -> None:
-    for kind, most in (
-        (resource.RLIMIT_DATA, MOST_MEMORY),
-        (resource.RLIMIT_FSIZE, MOST_MEMORY),
-        (resource.RLIMIT_CORE, 0),
-    ):
-        with suppress(ProcessLookupError):
-            soft, hard = resource.prlimit(pid, kind)
-            resource.prlimit(pid, kind, (most if soft < 0 else min(soft, most), hard))
+def lowered(kind: int, most: int) -> tuple[int, int]:
+    """This process's limit on a resource, or `most` if that is less."""
+    soft, hard = resource.getrlimit(kind)
+    return most if soft < 0 else min(soft, most), hard
 
 
 def spawn(stack: ExitStack, command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
@@ -74,7 +72,6 @@ def spawn(stack: ExitStack, command: Sequence[str], **options: Any) -> subproces
         stack.callback(_kill_group, process.pid)
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
-    limit_resources(process.pid)
     return process
 
 
@@ -95,9 +92,12 @@ class _Compiler(ExitStack):
         self.command, self.path, self.deadline = command, path, time.monotonic() + MOST_SECONDS
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="ascendc-skills-")))
 
-    def start(self, *arguments: object) -> Callable[[], None]:
+    def start(self, *arguments: object, most_written: int = MOST_MEMORY) -> Callable[[], None]:
         """Start a step, and give a function that waits for it."""
-        command = [*self.command, *_COMMON, *map(str, arguments)]
+        heap, file = lowered(resource.RLIMIT_DATA, MOST_MEMORY)[0], lowered(resource.RLIMIT_FSIZE, most_written)[0]
+        # Set from outside, the limits would come too late for the programs that the compiler starts.
+        limited = f'ulimit -c 0; ulimit -d {heap // 1024}; ulimit -f {file // 512}; exec "$@"'
+        command = ["/bin/sh", "-c", limited, "sh", *self.command, *_COMMON, *map(str, arguments)]
         environment = os.environ | {"TMPDIR": str(self.folder), "LC_ALL": "C"}
         process = spawn(self, command, stderr=subprocess.PIPE, env=environment)
 
@@ -107,24 +107,32 @@ class _Compiler(ExitStack):
             except subprocess.TimeoutExpired:
                 raise InputError(f"{self.path} did not compile within {MOST_SECONDS} s") from None
             if process.returncode:
-                raise CompileError(message.decode(errors="replace"))
+                raise CompileError(
+                    message.decode(errors="replace") or f"{self.command[0]} exited with {process.returncode}"
+                )
 
         return finish
+
+    def parameter(self, setting: str) -> list[str]:
+        """clang, which may also be called c++ or stand behind ccache, takes the sanitizer's settings in its own way."""
+        names = (Path(shutil.which(word) or "").resolve().name for word in self.command)
+        return ["-mllvm", f"-{setting}"] if any("clang" in name for name in names) else [f"--param={setting}"]
 
     def preprocess(self, arch: int, flags: Sequence[str], prelude: str, launches: bool = True) -> Source:
         first, unit = self.folder / "prelude.h", self.folder / "unit.ii"
         first.write_bytes(os.fsencode(f'#line 1 "<prelude>"\n#include "emu/registry.h"\n{prelude}'))
         parts = self.folder / "parts"  # of kernel_operator.h, which the vendor also offers one by one
         own = [f"-D__NPU_ARCH__={arch}", "-I", INCLUDE, "-isystem", parts, "-include", first]
+        step, most = ["-E", "-w", *flags, *own, "-x", "c++", self.path.absolute(), "-o", unit], 8 * MOST_SOURCE
         while True:
             try:
-                self.start("-E", "-w", *flags, *own, "-x", "c++", self.path.absolute(), "-o", unit)()
+                self.start(*step, most_written=most)()
                 break
             except CompileError as error:
+                if "File size limit exceeded" in str(error):
+                    raise InputError(f"{self.path} passes the limit of {most >> 20} MB when preprocessed") from None
                 if not stand_in(str(error), parts):
                     raise
-        if unit.stat().st_size > 8 * MOST_SOURCE:
-            raise InputError(f"{self.path} grows past the limit of {8 * MOST_SOURCE >> 20} MB when it is preprocessed")
         return rewrite(os.fsdecode(unit.read_bytes()).replace(f' "{first}"', ' "<prelude>"'), str(INCLUDE), launches)
 
     def runtime(self) -> Callable[[], Path]:
@@ -181,12 +189,19 @@ def building(
             return
         unit, main, binary = (compiler.folder / name for name in ("unit.ii", "main.o", "program"))
         unit.write_bytes(os.fsencode(source.text + ending(source)))
-        option = "-mllvm=-" if "clang" in Path(compiler.command[0]).name else "--param="
-        settings = [*(option + setting for setting in _SETTINGS), *(_STRICT if strict else ["-w"])]
-        compiled = compiler.start(*_HOOKS, *_LINES, *settings, "-c", unit, "-o", main)
+        settings = [word for setting in _SETTINGS for word in compiler.parameter(setting)]
+        settings += _STRICT if strict else ["-w"]
+        step = [*_HOOKS, *_LINES, *settings, "-c", unit, "-o", main]
+        compiled = compiler.start(*step)
 
         def finish() -> Program:
-            compiled()
+            try:
+                compiled()
+            except CompileError as error:
+                if "; did you mean 'AscendC::" not in str(error):
+                    raise
+                # clang finds `Add<T>(tensor, ...)` through its arguments, and g++ does so only from C++20 on.
+                compiler.start("-std=c++20", *step)()
             objects = main, runtime()
             fast = next((name for name in _FAST_LINKERS if shutil.which(f"ld.{name}")), None)
             compiler.start(*_LINK, *([f"-fuse-ld={fast}"] if fast else []), *objects, "-o", binary)()

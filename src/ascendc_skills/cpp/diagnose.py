@@ -16,10 +16,10 @@ _CONTEXT = re.compile(r"^(.+?):(\d+):(?:\d+:)? +required from here", re.MULTILIN
 _UNKNOWN = re.compile(
     r"'(?P<name>[\w:]+)'(?: in (?:namespace )?'[^']*')? "
     r"(?:was not declared|has not been declared|is not a member|does not name|is not a class|is not a namespace)"
-    r"|(?:no member named|no arguments to|identifier|type name|template named) '(?P<other>\w+)'"
+    r"|(?:no (?:member|type) named|no arguments to|identifier|type name|template named) '(?P<other>\w+)'"
 )
 # The compiler builds a mix kernel once for each core type. Here it is built once, so these macros cannot work.
-_CORE_MACROS = re.compile(r"^\s*#\s*(?:el)?if.*\b(__DAV_\w*(?:CUBE|VEC)__|SPLIT_CORE_\w+)", re.MULTILINE)
+_CORE_MACROS = re.compile(r"^[ \t]*#[ \t]*(?:el)?if.*\b(__DAV_\w*(?:CUBE|VEC)__|SPLIT_CORE_\w+)", re.MULTILINE)
 _MOST_LINES = 40
 
 

@@ -1,7 +1,9 @@
 """The running program: its records, its output, its limits, and the lines behind its machine addresses."""
 
+import codecs
 import json
 import os
+import resource
 import select
 import shutil
 import signal
@@ -11,18 +13,23 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
+from operator import index
 from typing import Any
 
 from ascendc_skills.cpp.arena import Arena
-from ascendc_skills.cpp.compiler import Program, spawn
+from ascendc_skills.cpp.compiler import MOST_MEMORY, Program, lowered, spawn
 from ascendc_skills.npu.findings import Fault
 from ascendc_skills.npu.limits import Limits
 from ascendc_skills.npu.sites import Location, Site
 
 Record = list[Any]  # [name, file, line, arguments...]
 
+# What comes of a record that the runtime cannot have written
+MALFORMED = (TypeError, LookupError, ValueError, OverflowError, RecursionError)
+
 _GRACE = 0.5  # seconds for a process that is out of time to say where it is
 _LONGEST_BATCH = 1 << 20
+_RESOURCES = {resource.RLIMIT_DATA: MOST_MEMORY, resource.RLIMIT_FSIZE: MOST_MEMORY, resource.RLIMIT_CORE: 0}
 
 
 class Process:
@@ -38,13 +45,20 @@ class Process:
         for descriptor in self._channel, self._output:
             self._poll.register(descriptor, select.POLLIN)
         self._unread = b""
+        self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode  # a read may end within a character
 
     def answer(self, pid: int, values: Sequence[int] = (), parked: bool = False) -> None:
         """Let a process go on."""
         struct.pack_into(f"{1 + len(values)}q", self.arena.mailbox, 0, parked, *values)
         self.running = pid
+        self._signal(signal.SIGUSR1)
+
+    def _signal(self, number: int) -> None:
+        """A spoilt record could name any process, or all of them. Only the program's own get a signal."""
         with suppress(ProcessLookupError):  # its end shows on the channel
-            os.kill(pid, signal.SIGUSR1)
+            if self.running <= 0 or (self.running != self.child.pid and os.getsid(self.running) != self.child.pid):
+                raise self.corrupted()
+            os.kill(self.running, number)
 
     def receive(self) -> list[Record] | None:
         """The next batch of records, or None when the program has ended."""
@@ -52,8 +66,10 @@ class Process:
             return None
         try:
             batch: list[Record] = json.loads(line)
-        except ValueError:
+        except MALFORMED:
             raise self.corrupted() from None
+        if not (isinstance(batch, list) and batch):
+            raise self.corrupted()
         return batch
 
     def corrupted(self) -> Fault:
@@ -66,7 +82,7 @@ class Process:
             ready = dict(self._poll.poll(min(left, 1) * 1000))
             if self._output in ready:
                 if printed := os.read(self._output, 1 << 16):
-                    self.limits.write(printed.decode(errors="replace"))
+                    self.limits.write(self._decode(printed))
                 else:
                     self._poll.unregister(self._output)
             elif self._channel in ready and (more := os.read(self._channel, 1 << 16)):
@@ -84,8 +100,8 @@ class Process:
         """Ask the running process where it is."""
         fault = self.limits.timeout()
         if deadline == self.limits.deadline:
-            with suppress(Fault, ProcessLookupError, ValueError):
-                os.kill(self.running, signal.SIGXCPU)
+            with suppress(Fault, *MALFORMED):
+                self._signal(signal.SIGXCPU)
                 while line := self._line(deadline + _GRACE):
                     if (last := json.loads(line)[-1])[0] == "signal":
                         fault.finding.lines = self.innermost(last[4:])
@@ -93,7 +109,7 @@ class Process:
         return fault
 
     def site(self, record: Record) -> Site:
-        return self.files[record[1]], record[2]
+        return self.files[record[1]], index(record[2])
 
     def innermost(self, addresses: Sequence[int]) -> list[tuple[str, Location]]:
         """The innermost frame of a backtrace that lies in the user's files."""
@@ -134,4 +150,7 @@ def start(program: Program, limits: Limits, arguments: Sequence[str] = ()) -> It
             )
         finally:
             os.close(theirs)
+        for kind, most in _RESOURCES.items():  # in time for the cores, which start only when they are answered
+            with suppress(ProcessLookupError):
+                resource.prlimit(child.pid, kind, lowered(kind, most))
         yield Process(program, arena, child, ours, limits)

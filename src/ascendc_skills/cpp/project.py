@@ -9,7 +9,7 @@ from ascendc_skills.cpp.includes import included, read_code
 
 _DEFINITION = re.compile(r"\bBEGIN_TILING_DATA_DEF\s*\(\s*(\w+)(?s:.*?)(?:\bEND_TILING_DATA_DEF\b|\Z)")
 _REGISTRATION = re.compile(r"\bREGISTER_TILING_DATA_CLASS\s*\(\s*(\w+?)(?:_(\d+))?\s*,\s*(\w+)")
-_CONSTANT = re.compile(r"#\s*define[ \t]+(\w+)[ \t]+(.+)|\bconst(?:expr)?\b[\w: \t]{1,80}?\b(\w+)\s*=([^;]+);")
+_CONSTANT = re.compile(r"#\s*define[ \t]+(\w+)[ \t]+(.+)|\bconst(?:expr)?\b[\w: \t]{1,80}?\b(\w+)\s*=([^;]{1,500});")
 _EXTENT = re.compile(r"(?<=TILING_DATA_FIELD_DEF_ARR)(\s*\([^,]*,)([^,]*)")
 _PORT = re.compile(r'\b(Input|Output)\s*\(\s*"(\w+)"\s*\)([^;]*)')
 

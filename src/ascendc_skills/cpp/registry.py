@@ -13,7 +13,7 @@ KEY = "TILING_KEY_VAR"
 _ODD_CODES = {"f32": "FLOAT", "f16": "FLOAT16", "bf16": "BF16", "f64": "DOUBLE"}
 CODES = {dtype: f"DT_{_ODD_CODES.get(short, dtype.name.upper())}" for short, dtype in BY_SHORT_NAME.items()}
 
-_NOTE = re.compile(r'"emu note " "(\w+)\((.*?)\)"\);')
+_NOTE = re.compile(r'"emu note " "(\w+)\(((?:[^"\\\n]|\\.)*)\)"\);')
 _CHOICE = re.compile(r"ASCENDC_TPL_(\w+)_SEL\s*\(((?:[^()]|\([^()]*\))*)\)")
 _MOST_IN_RANGE = 4096
 
@@ -35,7 +35,7 @@ def macros(dtypes: Mapping[str, DType], key: int | None, code: str) -> dict[str,
             and re.search(f"(DTYPE|FORMAT)_{name}\\b", code)
         ):
             own = {f"DTYPE_{name}": C_NAMES[dtype], f"ORIG_DTYPE_{name}": CODES[dtype], f"FORMAT_{name}": "FORMAT_ND"}
-            declared = rf"\b(?:typename|class|using)\s+DTYPE_{name}\b|\btypedef\b.*\bDTYPE_{name}\s*;"
+            declared = rf"\b(?:typename|class|using)\s+DTYPE_{name}\b|\btypedef\b[^;]{0, 200}\bDTYPE_{name}\s*;"
             defined |= {} if re.search(declared, code) else own
     return defined
 

@@ -16,6 +16,8 @@ _QUALIFIER = re.compile(r"__emu_(global|vector|cube|vf)__|__emu_(mix|task)__\s*\
 _FUNCTION = re.compile(r"\b(?!__emu_|__attribute__)(\w+)\s*(?:<[^<>()]*>\s*)?\(")
 _CORE_TYPE_TEST = re.compile(r"if\s+(constexpr)\s*\([^{;]{0,500}?::emu::self")
 _LAUNCHED = re.compile(r"(?:::\s*)?\b(?:\w+\s*::\s*)*(\w+)\s*\Z")
+_CONFIGURATION = re.compile(r"(?:(?!<<<)[^;])*?(>>>)\s*\(")
+_POINTER = re.compile(r"\s*(?:(?:const|__restrict\w*)\s+)*(?!const\b|__restrict)(\w+)\s*")  # after the star
 _USES_CUBE = re.compile(r"\b(?:Mmad|LoadData|Fixpipe)\b")
 _BODY = re.compile(r"[^{;]{0,500}(\{)")
 TASK_TYPES = {
@@ -26,6 +28,7 @@ TASK_TYPES = {
     "KERNEL_TYPE_MIX_AIC_1_1": (1, 1, True),
     "KERNEL_TYPE_MIX_AIC_1_2": (1, 2, True),
 }
+_LONGEST = 20_000  # characters from a qualifier to its function
 _PAIRS = {"(": ")", ">": "<"}
 
 Mix = tuple[int, int, bool]
@@ -64,7 +67,7 @@ def rewrite(preprocessed: str, own_headers: str, launches: bool = True) -> Sourc
     source.code = "".join(_NOT_CODE.sub(_blank, piece) if is_users else " " * len(piece) for piece, is_users in pieces)
     edits = _declarations(source)
     for start, end, new in _launches(source):
-        edits.append((start, end, new if launches else "void()" + re.sub(r"(?m)^(?!# ).*", "", new)))
+        edits.append((start, end, new if launches else "void()" + _emptied(new)))
     edits += [(*test.span(1), "") for test in _CORE_TYPE_TEST.finditer(source.code)]  # known only as a core runs
     parts, done = [], 0
     for start, end, new in sorted(edits):
@@ -73,6 +76,11 @@ def rewrite(preprocessed: str, own_headers: str, launches: bool = True) -> Sourc
             done = end
     source.text = "".join(parts) + source.text[done:]
     return source
+
+
+def _emptied(text: str) -> str:
+    """Only the line ends and the preprocessor's markers."""
+    return re.sub(r"(?m)^(?!# ).*", "", text)
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -86,20 +94,17 @@ def _declarations(source: Source) -> list[tuple[int, int, str]]:
     declared: dict[str, Mix] = {}
     for match in _QUALIFIER.finditer(code):
         what, arguments = match[1] or match[2], "".join((match[3] or "").split())
-        edits.append((*match.span(), re.sub(r"[^\n]", " ", match[0])))
-        function = _FUNCTION.search(code, match.end())
+        edits.append((*match.span(), " " + _emptied(source.text[match.start() : match.end()])))
+        function = _FUNCTION.search(code, match.end(), match.end() + _LONGEST)
         if what == "task":
             declared[kernel] = TASK_TYPES.get(arguments) or _refuse(source, match.start(), f"unknown {arguments}")
         elif function is None:
             _refuse(source, match.start(), "a qualifier with no function after it")
         elif what == "global":
             kernel, closing = function[1], _partner(source, function.end() - 1)
-            listed = code[function.end() : closing]
-            while (flat := re.sub(r"<[^<>]*>|\([^()]*\)", "", listed)) != listed:
-                listed = flat
-            source.kernels[kernel] = Kernel(derived, listed.split(","))
+            source.kernels[kernel] = Kernel(derived, _outermost(code[function.end() : closing]).split(","))
             if body := _BODY.match(code, closing):
-                edits.append((*body.span(1), "{ if (!::emu::enter()) return;"))
+                edits.append((*body.span(1), "{ if (!::emu::enter()) return;" + _pointers(source.kernels[kernel])))
         elif what == "vf":
             if body := _BODY.match(code, _partner(source, function.end() - 1)):
                 edits.append((*body.span(1), "{ ::emu::VectorScope emuScope;"))
@@ -114,11 +119,32 @@ def _declarations(source: Source) -> list[tuple[int, int, str]]:
     return edits
 
 
+def _pointers(kernel: Kernel) -> str:
+    """Statements that show the runtime each pointer that the kernel was given."""
+    named = (_POINTER.fullmatch(parameter.partition("=")[0].partition("*")[2]) for parameter in kernel.parameters)
+    return "".join(f' ::emu::given({match[1]}, "{match[1]}");' for match in named if match)
+
+
+def _outermost(parameters: str) -> str:
+    """Without all that stands in parentheses or angle brackets."""
+    kept: list[str] = []
+    opened: list[int] = []  # places in `kept`
+    for character in parameters:
+        while character == ")" and opened and kept[opened[-1]] == "<":  # that was a comparison
+            opened.pop()
+        if opened and kept[opened[-1]] + character in ("()", "<>"):
+            del kept[opened.pop() :]
+        else:
+            opened += [len(kept)] * (character in "(<")
+            kept.append(character)
+    return "".join(kept)
+
+
 def _launches(source: Source) -> list[tuple[int, int, str]]:
     code, text, edits = source.code, source.text, []
     mixes = {known.mix for known in source.kernels.values()}
     for match in re.finditer(r"<<<(?<!operator<<<)", code):
-        arguments = re.compile(r"[^;]*?(>>>)\s*\(").match(code, match.end())
+        arguments = _CONFIGURATION.match(code, match.end())
         if arguments is None:
             _refuse(source, match.start(), "<<< has no >>>(arguments) after it")
         end, name_end = _partner(source, arguments.end() - 1) + 1, match.start()

@@ -16,7 +16,7 @@
 extern "C" void* __real_memcpy(void*, const void*, size_t);
 extern "C" void* __real_memmove(void*, const void*, size_t);
 extern "C" void* __real_memset(void*, int, size_t);
-extern "C" char __executable_start, etext;
+extern "C" char __executable_start, etext, _end;
 
 namespace emu {
 
@@ -37,6 +37,7 @@ char* arena;
 size_t arenaSize;
 int64_t* mailbox; // whether a pipe of this core is parked, then the answer
 bool isCore, unanswered, parked;
+bool entering; // the last call of a kernel was its launch
 int64_t ubOffset, objects, kept;
 char* windows;
 int64_t windowBuffer[WINDOWS];
@@ -49,6 +50,14 @@ struct Launch {
     At at;
     Launch* outer;
 }* pending;
+
+// The kernel's arguments that point at host memory. One that is never used does no harm.
+struct Stray {
+    const char* start;
+    size_t reach; // among globals, the bytes that follow may be the kernel's own constants
+    const char* name;
+} strays[16];
+int strayCount;
 
 char text[BATCH + (32 << 10)];
 char *cursor = text, *complete = text;
@@ -273,6 +282,12 @@ inline void hook(const void* address, size_t size, bool write, void* from)
     if (__builtin_expect(offsetOf(address) >= MAILBOX || inWindows(address), 0)) {
         rawAccess(address, size, write, from);
     }
+    for (int i = 0; i < strayCount; ++i) {
+        if (size && static_cast<size_t>(static_cast<const char*>(address) - strays[i].start) < strays[i].reach) {
+            begin("host_pointer", At(nullptr, static_cast<int>(reinterpret_cast<size_t>(from) - 1)));
+            putText('N', strays[i].name, 0), ask();
+        }
+    }
 }
 
 void transfer(char* memory, void* value, size_t size, bool write)
@@ -349,7 +364,10 @@ void putTensor(const char* tag, const char* dtype, int64_t a, int64_t b, int64_t
 }
 void putLocal(const Local& tensor, const char* dtype) { putTensor(",\"L", dtype, tensor.buffer, tensor.address, tensor.end); }
 void putGlobal(const Global& tensor, const char* dtype) { putTensor(",\"G", dtype, offsetOf(tensor.base), tensor.offset, 0); }
-void putPointer(const void* ub, const char* dtype) { putLocal(inWindows(ub) ? fromWindow(ub) : Local{}, dtype); }
+void putPointer(const void* ub, const char* dtype)
+{
+    inWindows(ub) ? putLocal(fromWindow(ub), dtype) : inArena(ub) ? putLocal({}, dtype) : putText('U', "", 0);
+}
 
 void pack(Bits mask)
 {
@@ -434,6 +452,7 @@ void launch(Mix mix, uint32_t blocks, At at)
 
 bool enter()
 {
+    entering = false;
     if (isCore || !pending) { // called as a plain function
         return true;
     }
@@ -457,7 +476,7 @@ bool enter()
         if (child == 0) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);
             ask(at, "started", getpid());
-            return isCore = true;
+            return isCore = entering = true;
         } else if (child < 0) {
             reportSignal("core_died", 0);
         }
@@ -465,6 +484,16 @@ bool enter()
     sigaction(SIGCHLD, &before, nullptr);
     while (waitpid(-1, nullptr, WNOHANG) > 0) {}
     return false;
+}
+
+void given(const volatile void* pointer, const char* name)
+{
+    const char* const start = static_cast<const char*>(const_cast<const void*>(pointer));
+    // A pointer that was never set may hold a stale address in what is now the kernel's own stack.
+    const bool stale = static_cast<size_t>(static_cast<const char*>(__builtin_frame_address(1)) - start) < (8 << 20);
+    if (entering && start && !inArena(start) && !stale && strayCount < 16) {
+        strays[strayCount++] = {start, start >= &__executable_start && start < &_end ? 1u : 256u, name};
+    }
 }
 
 void leave()

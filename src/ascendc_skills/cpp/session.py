@@ -8,6 +8,7 @@ from typing import Any
 from ascendc_skills.cpp import process
 from ascendc_skills.cpp.calls import Guest
 from ascendc_skills.cpp.compiler import Program
+from ascendc_skills.cpp.rewrite import TASK_TYPES
 from ascendc_skills.cpp.signals import REPORTS, killed_by
 from ascendc_skills.errors import InputError
 from ascendc_skills.npu import Chip, Device, GlobalTensor, GmAddr, uint8
@@ -53,6 +54,8 @@ class Session:
         words: list[int] = []
         for value in index, *values:
             number = starts[value] if isinstance(value, GmAddr) else value or 0
+            if isinstance(number, int) and not -(2**63) <= number < 2**64:
+                raise InputError(f"one of the case's arguments has {number.bit_length()} bits, and C++ takes 64")
             whole = (int(number) + 2**63) % 2**64 - 2**63 if abs(number) < 2**64 else 0
             words += struct.unpack("qq", struct.pack("qd", whole, number))
         if 8 * len(words) + 16 >= len(self._arena.mailbox):
@@ -96,7 +99,9 @@ class Session:
             fault.finding.lines = fault.finding.lines or ([("at", locate(self._site))] if self._site else [])
             self.device.findings.append(fault.finding)
             return False
-        except (TypeError, LookupError, ValueError):  # a record that the runtime cannot have written
+        except InputError:
+            raise
+        except process.MALFORMED:
             self.device.findings.append(self._process.corrupted().finding)
             return False
         return True
@@ -136,6 +141,8 @@ class Session:
         raise Fault("crash", "the host reads or writes device memory through a pointer", fix="copy it with aclrtMemcpy")
 
     def _launch(self, cubes: int, vectors: int, linked: int, blocks: int) -> None:
+        if (cubes, vectors, linked) not in TASK_TYPES.values():
+            raise self._process.corrupted()
         try:
             launch = self.last_launch = Launch(self.device, blocks, Mix(cubes, vectors, bool(linked)), self._options)
         except InputError as error:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 _TOKEN = re.compile(r"[{};]")
 _HEAD = re.compile(r"\b(namespace|struct|class)\s+((?:\w+\s*::\s*)*\w+)?\s*(?:final\s*)?(?::[^:][^()]*)?\Z")
 _DECORATION = re.compile(r"\balignas\s*\([^()]*\)|\b__attribute__\s*\(\(.*?\)\)|\[\[.*?\]\]|\b(?:public|private)\s*:")
-_DECLARATOR = re.compile(r"(\w+)\s*((?:\[[^][]*\]\s*)*)\Z")
+_DECLARATOR = re.compile(r"\b(\w+)\s*((?:\[[^][]*\]\s*)*)\Z")
 _NO_FIELD = re.compile(r"\b(?:static|using|typedef|friend|enum|template|operator)\b|\(")
 _LONGEST = 2000  # characters of a declaration or a name
 
