@@ -87,6 +87,14 @@ def test_nothing_is_written_through_a_link_or_removed_outside_the_folder(tmp_pat
     assert [path.read_text() for path in (tmp_path / "clone").rglob("*.md")] == [outside.read_text()] == ["one"]
 
 
+def test_a_loop_of_links_and_a_name_that_no_file_can_have_are_passed_over(tmp_path):
+    target = tmp_path / "skills"
+    write(target / RECORD, json.dumps({"format": 1, "files": {"ascendc-toy/a\0b": ""}}))
+    (target / PAGE).parent.mkdir(parents=True)
+    (target / PAGE).symlink_to("a.md")
+    assert install(release(tmp_path, {PAGE: "one", OTHER: "one"}), target) == {"kept": [PAGE], "added": [OTHER]}
+
+
 @pytest.mark.parametrize(("record", "says"), [("{", "damaged"), ("[]", "damaged"), ('{"format": 2}', "newer")])
 def test_an_unusable_record_changes_nothing(tmp_path, record, says):
     write(tmp_path / "skills" / RECORD, record)

@@ -1,6 +1,10 @@
 """The MCP server, as a real client sees it over stdio."""
 
 import json
+import os
+import select
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -103,6 +107,26 @@ def test_what_a_kernel_prints_or_does_leaves_the_stream_whole(client, tmp_path):
     (tmp_path / "gbk.py").write_text("import os\nraise ValueError(os.fsdecode('核'.encode('gbk')))", "utf-8")
     assert "gbk.py:2: ValueError" in client.call("verify", file=str(tmp_path / "gbk.py")).content[0].text
     assert answer(client, "search", query="bank conflict")["results"]
+
+
+def test_a_signal_ends_the_server_and_the_kernel_that_it_runs(tmp_path):
+    os.mkfifo(tmp_path / "alive")
+    alive = os.open(tmp_path / "alive", os.O_RDONLY | os.O_NONBLOCK)
+    (tmp_path / "waits.py").write_text("import os, time\nos.write(os.open('alive', os.O_WRONLY), b'x')\ntime.sleep(99)")
+    greeting = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": greeting},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "verify", "arguments": {"file": "waits.py"}}},
+    ]
+    with subprocess.Popen([COMMAND, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=tmp_path) as server:
+        for message in messages:
+            os.write(server.stdin.fileno(), json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        assert select.select([alive], [], [], 60)[0]
+        server.terminate()
+        assert server.wait(30) == 128 + signal.SIGTERM
+    with open(alive, "rb", buffering=0) as pipe:
+        assert (pipe.read(1), pipe.read(1)) == (b"x", b"")  # not None: nothing holds the other end
 
 
 @pytest.mark.parametrize(

@@ -93,9 +93,20 @@ def test_the_stored_index_follows_the_pages_and_survives_damage(tmp_path, monkey
         return [result.id for result in load_index(Catalog(tmp_path)).search("quokka")]
 
     assert found() == []
-    with (tmp_path / "skills/ascendc-fundamentals/references/machine.md").open("a") as page:
-        page.write("\nA quokka.\n")
+    with (tmp_path / "skills/ascendc-fundamentals/references/machine.md").open("a", encoding="utf-8") as page:
+        page.write("\nA quokka is one of these: " + "短尾矮袋鼠" * 99)
     assert found() == found() == ["fundamentals/machine"]
+    assert "短尾矮袋鼠" in load_index(Catalog(tmp_path)).search("quokka")[0].snippet
     (stored,) = (tmp_path / "cache").glob("*/*")
     stored.write_bytes(stored.read_bytes()[:-999])
     assert found() == ["fundamentals/machine"]
+    stored.write_bytes(stored.read_bytes().replace(b"ascendc_skills.library", b"ascendc_skills.missing"))
+    assert found() == ["fundamentals/machine"]
+
+
+def test_a_relative_cache_folder_is_not_used(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", "here")
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    load_index(CATALOG)
+    assert [path.name for path in tmp_path.iterdir()] == ["home"]

@@ -8,6 +8,7 @@ from ascendc_skills import cli
 from ascendc_skills.library.catalog import Catalog
 from ascendc_skills.library.document import Document
 from ascendc_skills.library.reading import read
+from ascendc_skills.library.sections import sections
 from ascendc_skills.paths import ROOT
 
 PAGE = ROOT / "skills/ascendc-performance/references/double-buffer.md"
@@ -44,6 +45,21 @@ def test_a_section_comes_with_its_subsections_and_stops_at_the_next(capsys):
 def test_skills_and_assets_are_shown_too(capsys):
     assert shown(capsys, "ascendc-debugging")["path"].endswith("ascendc-debugging/SKILL.md")
     assert "class MainLoop" in shown(capsys, "../assets/matmul.h")["text"]
+
+
+def test_every_example_that_a_route_gives_lists_files_that_can_be_shown():
+    catalog = Catalog(ROOT)
+    for folder in {route.target for route in catalog.example_routes}:
+        first = read(catalog, f"{folder}/").text.split("\n")[0]
+        assert read(catalog, first).path.startswith(f"{folder}/")
+
+
+@pytest.mark.parametrize(
+    ("code", "headings"),
+    [("```\n# no\n````", "ab"), ("````\n```\n# no\n````", "ab"), ("```x``` is inline", "ab"), ("~~~\n# no", "a")],
+)
+def test_a_fence_ends_where_markdown_ends_it(code, headings):
+    assert [part.heading for part in sections(f"# a\n{code}\n# b\n")] == list(headings)
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,8 @@ def test_every_value_has_a_line():
         ("[" * 100_000, 1, "nest"),
         (CHAIN, 32, "limit of 32 levels"),
         (LAUGHS, 6, "limit of 100000 values"),
+        (f"a: &a [{'x' * 50_000}]\nb: [{'*a, ' * 40_000}]", 2, "limit of 2000000 characters"),
+        ("".join(f"{n * (2**61 - 1)}: 1\n" for n in range(9)), 2, "too large for a key"),
     ],
     ids=lambda value: ascii(value)[:30],
 )

@@ -1,6 +1,7 @@
 """The project's YAML loader: safe, bounded, strict about duplicate keys, and able to give the line of any value."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ else:
 
 MAX_DEPTH = 32
 MAX_VALUES = 100_000  # counted with every alias expanded
+MAX_CHARACTERS = 2_000_000  # in all values, counted in the same way
 MAX_NUMBER_LENGTH = 100
 # Slips that the parser's own message does not name
 _SLIPS = {
@@ -90,32 +92,35 @@ def _refusal(place: yaml.Node | yaml.Event, problem: str) -> yaml.MarkedYAMLErro
 
 def _check_limits(events: Iterable[yaml.Event]) -> None:
     """Measure the document as it would be with its aliases expanded, before anything recurses over it."""
-    anchors: dict[str | None, tuple[int, int]] = {}  # the size and height of each finished, named value
-    parents: list[tuple[str | None, int]] = []  # the anchor of each open collection, and the count before it
+    anchors: dict[
+        str | None, tuple[int, int, int]
+    ] = {}  # the values, characters and height of each finished, named value
+    parents: list[tuple[str | None, int, int]] = []  # the anchor of each open collection, and the counts before it
     heights = [0]  # of the tallest finished value at each open level
-    count = 0
+    count = characters = 0
     for event in events:
-        size = height = 0
+        size = length = height = 0
         if isinstance(event, yaml.CollectionStartEvent):
-            parents.append((event.anchor, count))
+            parents.append((event.anchor, count, characters))
             heights.append(0)
             size = 1
         elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = parents.pop()
+            anchor, count_before, characters_before = parents.pop()
             height = heights.pop() + 1
-            anchors[anchor] = count - before, height
+            anchors[anchor] = count - count_before, characters - characters_before, height
         elif isinstance(event, yaml.ScalarEvent):
-            size, height = anchors[event.anchor] = 1, 0
+            size, length, height = anchors[event.anchor] = 1, len(event.value), 0
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
                 raise _refusal(event, f"the alias *{event.anchor} names no complete value above it")
-            size, height = anchors[event.anchor]
-        count += size
+            size, length, height = anchors[event.anchor]
+        count, characters = count + size, characters + length
         heights[-1] = max(heights[-1], height)
         if len(parents) + height > MAX_DEPTH:
             raise _refusal(event, f"nested deeper than the limit of {MAX_DEPTH} levels")
-        if count > MAX_VALUES:
-            raise _refusal(event, f"more than the limit of {MAX_VALUES} values, with aliases expanded")
+        if count > MAX_VALUES or characters > MAX_CHARACTERS:
+            limit = f"{MAX_VALUES} values" if count > MAX_VALUES else f"{MAX_CHARACTERS} characters"
+            raise _refusal(event, f"more than the limit of {limit}, with aliases expanded")
 
 
 class _Loader(SafeLoader):
@@ -135,6 +140,8 @@ class _Loader(SafeLoader):
                 if not isinstance(key, yaml.ScalarNode):
                     raise _refusal(key, "a key must be text or a number")
                 name = key.value if key.tag.endswith(":merge") else self.construct_object(key, deep=True)
+                if isinstance(name, int) and abs(name) >= sys.hash_info.modulus:  # such keys can all share a hash
+                    raise _refusal(key, "the number is too large for a key; quote it")
                 if name in seen:
                     raise _refusal(key, f"duplicate key {key.value!r}")
                 seen.add(name)

@@ -6,7 +6,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
@@ -19,7 +18,7 @@ from ascendc_skills.library.spec import MAX_NAMES, Spec
 from ascendc_skills.server.commands import Chip, UserPath, bounded, options, run_command
 from ascendc_skills.server.plans import Plan
 from ascendc_skills.server.replies import Found, Routed, Text, Verdict, part_of, verdict_of
-from ascendc_skills.server.strict import StrictServer
+from ascendc_skills.server.session import Server
 
 _NAME = "ascendc-skills"
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -39,8 +38,8 @@ def _for_the_agent() -> Iterator[None]:
         raise ToolError(str(error)) from None
 
 
-def build(root: Path) -> MCPServer:
-    server = StrictServer(_NAME, version=version(_NAME), instructions=_INSTRUCTIONS, log_level="WARNING")
+def build(root: Path) -> Server:
+    server = Server(_NAME, version=version(_NAME), instructions=_INSTRUCTIONS, log_level="WARNING")
     catalog = Catalog(root)
     index = Index(catalog)
     index.prepare()

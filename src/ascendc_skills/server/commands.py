@@ -20,7 +20,8 @@ _GRACE = 120  # seconds past a command's own limit, for the compiler
 # Not `-m`, which would put the working directory, with any numpy.py that lies there, first on the import path.
 _START = "import sys; sys.path[:] = filter(None, sys.path); from ascendc_skills.cli import main; sys.exit(main())"
 # A command's limit is in wall time, so more commands than processors would run out of it through no fault of theirs.
-_TURNS = anyio.Semaphore(max(2, os.cpu_count() or 1))
+_AT_ONCE = max(2, os.cpu_count() or 1)
+_TURNS = anyio.Semaphore(_AT_ONCE)
 _CHIPS = "; ".join(" or ".join((str(chip), *chip.products)) for chip in CHIPS.values())
 
 
@@ -47,6 +48,12 @@ async def run_command(arguments: list[str], seconds: float = 300) -> dict[str, A
     """The command's JSON answer. Bad input is a ToolError with the command's own message."""
     async with _TURNS:
         return await _run(arguments, seconds)
+
+
+async def all_ended() -> None:
+    """Wait until no command runs, and let no other start."""
+    for _ in range(_AT_ONCE):
+        await _TURNS.acquire()
 
 
 async def _run(arguments: list[str], seconds: float) -> dict[str, Any]:
