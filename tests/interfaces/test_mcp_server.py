@@ -125,7 +125,7 @@ def test_a_signal_ends_the_server_and_the_kernel_that_it_runs(tmp_path):
         assert select.select([alive], [], [], 60)[0]
         server.terminate()
         assert server.wait(30) == 128 + signal.SIGTERM
-    with open(alive, "rb", buffering=0) as pipe:
+    with os.fdopen(alive, "rb", buffering=0) as pipe:
         assert (pipe.read(1), pipe.read(1)) == (b"x", b"")  # not None: nothing holds the other end
 
 
