@@ -61,7 +61,7 @@ def report_deadlock(launch: Launch) -> None:
 def _cross_core_deadlock(launch: Launch, flag: Flag) -> Finding:
     meetings = [meeting for meeting in launch.meetings.values() if flag in meeting.flags]
     absent = [core for meeting in meetings for core, sets in meeting.sent.items() if not sets]
-    if returned := [core for core in absent if core.dead]:
+    if returned := [core for core in absent if core.thread.dead]:
         why = f"{_list(returned)} finished without the matching set"
     elif absent:
         why = f"the matching set must come from {_list(absent)}, also waiting"

@@ -87,11 +87,18 @@ class Unit:
         return Pipe.S.name if self.lane == CACHE else Pipe(self.lane).name
 
 
-class Core(greenlet):
+class _Thread(greenlet):
+    """Runs a core. It is an object apart because Python never collects a tuple that held a running greenlet."""
+
+    core: Core
+
+
+class Core:
     """A cube or a vector core during one launch."""
 
     def __init__(self, launch: Launch, index: int, is_cube: bool, group: int, sub_block: int) -> None:
-        super().__init__()
+        self.thread = _Thread()
+        self.thread.core = self
         self.launch, self.chip = launch, launch.device.chip
         self.index, self.is_cube, self.group, self.sub_block = index, is_cube, group, sub_block
         self.block = group if is_cube else group * launch.mix.vectors + sub_block
@@ -228,9 +235,10 @@ def api(function: Callable[Concatenate[Core, P], R]) -> Callable[P, R]:
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
-        core, frame = getcurrent(), sys._getframe(1)
-        if type(core) is not Core:
+        thread, frame = getcurrent(), sys._getframe(1)
+        if type(thread) is not _Thread:
             raise InputError(_OUTSIDE)
+        core = thread.core
         core.site = frame.f_code, frame.f_lasti
         return function(core, *args, **kwargs)
 
@@ -242,9 +250,10 @@ def api_method(method: Callable[Concatenate[T, Core, P], R]) -> Callable[Concate
 
     @wraps(method)
     def call(self: T, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        core, frame = getcurrent(), sys._getframe(1)
-        if type(core) is not Core:
+        thread, frame = getcurrent(), sys._getframe(1)
+        if type(thread) is not _Thread:
             raise InputError(_OUTSIDE)
+        core = thread.core
         core.site = frame.f_code, frame.f_lasti
         return method(self, core, *args, **kwargs)
 

@@ -83,11 +83,11 @@ class Launch:
         cores = [core for group in self.groups for core in group]
         self._runnable.extend(reversed(cores) if self.options.reverse else cores)
         for core in self.cores:
-            core.run = partial(self._run_core, core, body)
+            core.thread.run = partial(self._run_core, core, body)
         try:
             while self._runnable:
-                self._runnable.popleft().switch()
-            self.finished = all(core.dead for core in self.cores)
+                self._runnable.popleft().thread.switch()
+            self.finished = all(core.thread.dead for core in self.cores)
             (balance.report_leftovers if self.finished else balance.report_deadlock)(self)
             if self.doubt and not self.findings.errors:
                 raise self.doubt
@@ -95,8 +95,8 @@ class Launch:
             self.findings.append(fault.finding)
         finally:
             for core in self.cores:
-                if core:  # started, and still waiting
-                    core.throw()
+                if core.thread:  # started, and still waiting
+                    core.thread.throw()
 
     def resume_woken(self) -> None:
         """Run the pipes whose flags have arrived. Their cores go next, so that few blocks are under way at once."""
@@ -127,7 +127,9 @@ class Launch:
             raise _crash(core, error) from error
         balance.report_exit(core)
         self.device.left_on[core.is_cube, core.block] = core.modes.left_on()
-        if all(other.dead or other is core for other in self.groups[core.group]):  # Fixpipe reaches the others' UB
+        if all(
+            other.thread.dead or other is core for other in self.groups[core.group]
+        ):  # Fixpipe reaches the others' UB
             for other in self.groups[core.group]:
                 self._retire(other)
 
