@@ -1,5 +1,6 @@
 """The chips, as data. docs/emulator.md gives the sources."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -55,10 +56,13 @@ CHIPS = {
 
 
 def find_chip(name: "Chip | int | str") -> Chip:
-    """The chip with this architecture number or product name, in any letter case."""
+    """The chip with this architecture number or product name, in any letter case.
+
+    The vendor's longer spellings, such as dav-2201, Ascend910B3 and Ascend950PR, work too.
+    """
     names = {alias: chip for chip in CHIPS.values() for alias in (str(chip.arch), *chip.products)}
     try:
-        return names[str(name).strip().upper()]
+        return names[re.sub(r"^(ASCEND ?|DAV[-_])|(?<=910B)[1-4]$|(?<=950)(PR|DT)$", "", str(name).strip().upper())]
     except KeyError:
         raise InputError(f"unknown chip {str(name)!r}; choose from {', '.join(names)}") from None
 

@@ -72,6 +72,12 @@ def test_a_library_call_spoils_its_work_area(chip, expected):
     assert outcome[0] == expected
 
 
+@pytest.mark.parametrize(("dtype", "expected"), [(ac.float32, []), (ac.half, ["undefined-result"])])
+def test_floor_needs_a_work_area_only_for_half(dtype, expected):
+    x = X.astype(dtype)
+    assert on_ub(lambda y, x, live: ac.floor(y, x, live.reinterpret_cast(ac.uint8), 64), x, x, x)[0] == expected
+
+
 def test_a_call_that_stages_in_its_destination_cannot_work_in_place():
     assert on_ub(lambda x: ac.silu(x, x, 64), X)[0] == ["overlapping-operands"]
 

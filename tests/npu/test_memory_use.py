@@ -2,6 +2,7 @@
 
 import gc
 import tracemalloc
+import weakref
 
 import numpy as np
 
@@ -29,3 +30,12 @@ def test_a_finished_block_gives_its_ub_back_without_the_collector():
         gc.enable()
     assert not list(device.findings)
     assert peak < blocks * device.chip.memories["UB"] / 4
+
+
+def test_a_device_whose_cores_met_is_collected():
+    device = ac.Device()
+    device.launch(ac.mix(1, 2)(lambda: ac.sync_all()), 2)
+    alive = weakref.ref(device)
+    del device
+    gc.collect()
+    assert alive() is None

@@ -11,7 +11,7 @@ import numpy as np
 
 from ascendc_skills.chips import BLOCK, REPEAT
 from ascendc_skills.npu.core import Core, api
-from ascendc_skills.npu.dtypes import Array, as_scalar, is_float, support, uint8
+from ascendc_skills.npu.dtypes import Array, as_scalar, float32, is_float, support, uint8
 from ascendc_skills.npu.enums import Pipe
 from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.instruction import Instruction
@@ -34,8 +34,9 @@ class Function(NamedTuple):
 
 FUNCTIONS: dict[str, Function] = {}
 _STAGED_IN_DST = {"Silu", "Swish"}  # they take no work area, so they cannot work in place
-# On 2201 the others write to a work area. These need none, for float at least.
-_WITHOUT_WORK = {"Floor", "Ceil", "Round", "Trunc", "Frac", "Log", "Log2", "Log10", "GeGLU", *_STAGED_IN_DST}
+# On 2201 the others write to a work area (asc-devkit, impl/adv_api).
+_WITHOUT_WORK = {"Log", "Log10", "ClampMin", "ClampMax", *_STAGED_IN_DST}
+_FLOAT_WITHOUT_WORK = {"Floor", "Ceil", "Round", "Trunc", "Frac", "Log2", "Fmod", "GeGLU", "ReGlu", "SwiGLU"}
 
 
 def _widened(values: Array) -> Array:
@@ -70,7 +71,8 @@ def _build(
     if not count:
         return None
     instruction = Instruction(row.name, Pipe.V, (written,), reads, lane_effect(function, written, reads))
-    if core.chip.register_based or row.name in _WITHOUT_WORK:
+    needs_none = row.name in _WITHOUT_WORK or (row.name in _FLOAT_WITHOUT_WORK and dst.dtype == float32)
+    if core.chip.register_based or needs_none:
         return instruction
     if not work:
         _require_stack(core, row.name)
