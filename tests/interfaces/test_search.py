@@ -32,6 +32,11 @@ def test_questions_find_their_topic(index, language, limit, share):
     assert sum(hits) >= share * len(asked)
 
 
+@pytest.mark.parametrize(("name", "page"), [("LayerNorm", "layer-norm"), ("rms norm", "rms-norm"), ("queue", "queues")])
+def test_a_name_finds_the_page_of_that_name(index, name, page):
+    assert index.search(name)[0].id.endswith(f"/{page}")
+
+
 def test_other_subjects_find_nothing(index):
     assert [each["q"] for each in QUESTIONS if not each["topics"] and index.search(each["q"])] == []
 

@@ -2,7 +2,7 @@
 
 Three things add up: BM25 over a page's front matter and prose; how well its one-line descriptions match, which are its
 route, its summaries and its rows in the index of problems; and a vote from each glossary term that links to it. The
-last two also count for every page of the same topic.
+last two also count for every page of the same topic. A title or file name that holds the whole question lifts its page.
 """
 
 import math
@@ -17,7 +17,7 @@ from ascendc_skills.library.files import join
 from ascendc_skills.library.pages import Page
 from ascendc_skills.library.query import Glossary, Term
 from ascendc_skills.library.sections import LINK, sections
-from ascendc_skills.library.words import Corpus
+from ascendc_skills.library.words import STOP, Corpus, phrase_of
 
 LONGEST_QUERY = 2000  # characters
 _LONGEST_SNIPPET = 300
@@ -27,7 +27,7 @@ _COMMENT = re.compile(r"<!--(?:(?!<!--).)*-->")
 _PASSAGE_END = re.compile(r"\n\n|\n(?=\| |- |\d\. )")
 
 _FRONT_MATTER, _SATURATION, _LENGTH = 3, 5, 0.6  # BM25: that field's weight, k1 and b
-_LINE, _VOTE = 0.3, 4  # beside BM25
+_LINE, _VOTE, _TITLE = 0.3, 4, 24  # beside BM25
 _SAYS_THE_SAME = 12  # a line that matches this well shows that the question is on topic
 # Sums, softmax and scaling also occur alone, so this skill's pages count less unless a term links only to them.
 _MATMUL, _WITHOUT_MATMUL = "ascendc-matmul-fusion", 0.7
@@ -54,6 +54,9 @@ class Index:
         self._linked = {link: numbers.get(join(glossary.path.parent, link.partition("#")[0])) for link in links}
         summaries = [f"{page.title} {page.summary} {page.summary_zh}" for page in pages]
         self._heads = Corpus(" ".join([text, p.topic, *p.keywords]) for text, p in zip(summaries, pages, strict=True))
+        self._titles = [
+            [_words(name) for name in (page.title, page.path.stem, page.path.stem.replace("-", ""))] for page in pages
+        ]
         self._bodies = Corpus("" if page is glossary or page is problems else _prose(page.body) for page in pages)
         lines = [
             *enumerate(summaries),
@@ -87,6 +90,10 @@ class Index:
                 found.append((term, rarity))
         if max(in_lines.values(), default=0) < _SAYS_THE_SAME and not question.is_on_topic([term for term, _ in found]):
             return []
+        words = _words(text)
+        for number, titles in enumerate(self._titles):
+            if sizes := [len(title) for title in titles if words and words <= title]:
+                scores[number] += _TITLE * len(words) / min(sizes)
         return [self._result(number, found) for number in self._ranked(scores, in_lines, question.terms)[:limit]]
 
     def _ranked(self, scores: dict[int, float], in_lines: dict[int, float], terms: list[Term]) -> list[int]:
@@ -146,6 +153,10 @@ def _shortened(text: str) -> str:
     if len(text) <= _LONGEST_SNIPPET:
         return text
     return re.sub(r" \S{0,30}$", "", text[: _LONGEST_SNIPPET - 4]) + " ..."
+
+
+def _words(text: str) -> set[str]:
+    return set(phrase_of(text).split()) - STOP
 
 
 def _prose(markdown: str) -> str:
