@@ -63,6 +63,12 @@ def test_the_rest_of_a_partly_modelled_library_is_named(command, program, host, 
     assert (reply["status"], reply["not_modelled"]["name"]) == (3, name), reply
 
 
+def test_the_older_names_of_cross_core_flags(command, program, write):
+    source = program("if ASCEND_IS_AIC { WaitEvent(3); } else { NotifyEvent<PIPE_MTE2>(3); } SetAtomicType<float>();")
+    edits = {"__vector__": "__mix__(1, 2)", "<<<2": "<<<1"}
+    assert command("verify", write("mixed.asc", source, edits))["status"] == 0
+
+
 def test_a_template_is_found_through_its_arguments(command, program, write):
     top = "void negate(AscendC::LocalTensor<float> t) { Muls<float>(t, t, -1.0f, 8); }\nusing namespace AscendC;"
     source = program("Duplicate(fresh, 2.0f, 8); negate(fresh); assert(fresh(7) == -2);")

@@ -156,7 +156,8 @@ def test_a_plain_copy_must_land_before_an_atomic_one(barrier, expected):
         ac.data_copy(total, local, 8)
         if barrier:
             ac.pipe_barrier(ac.Pipe.MTE3)
-        ac.set_atomic_add(ac.int32)
+        ac.set_atomic_add(ac.half)
+        ac.set_atomic_type(ac.int32)
         ac.data_copy(total, local, 8)
         ac.disable_dma_atomic()
 

@@ -42,6 +42,7 @@ from ascendc_skills.npu.ops.copy_modes import (
     set_atomic_add,
     set_atomic_max,
     set_atomic_min,
+    set_atomic_type,
     set_loop_mode_para,
     set_pad_value,
 )

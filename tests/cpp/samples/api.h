@@ -4,6 +4,7 @@
 
 static_assert(CeilDivision(7, 2) == 4 && Std::max(1, 2) == 2 && min(3, 4) == 3 && Std::is_floating_point_v<half>);
 static_assert(NumericLimits<int8_t>::Lowest() == -128 && NumericLimits<uint16_t>::Max() == 65535);
+static_assert(Std::is_one_of_v<half, float, half>);
 
 using Floats = LocalTensor<float>;
 

@@ -40,6 +40,14 @@ set_atomic_add, set_atomic_max, set_atomic_min = map(_atomic_mode, ATOMICS)
 
 
 @api
+def set_atomic_type(core: Core, dtype: DTypeLike) -> None:
+    """Change the dtype of the atomic mode that is on."""
+    require_dtype(core, "SetAtomicType", np.dtype(dtype), _ATOMIC_TYPES)
+    if atomic := core.modes.atomic:
+        core.modes.atomic = atomic[0], np.dtype(dtype), atomic[2]
+
+
+@api
 def disable_dma_atomic(core: Core) -> None:
     core.modes.atomic = None
 

@@ -8,13 +8,13 @@ from ascendc_skills.npu.memory import Span
 ACROSS_REPEATS = "a repeat may not read what an earlier repeat of the same instruction wrote"
 
 
-def overlap(name: str, dst: Span, why: str) -> Fault:
+def overlap(name: str, dst: Span, why: str, may_be_in_place: bool = True) -> Fault:
     return Fault(
         "overlapping-operands",
         f"the destination of {name} overlaps a source in {dst.buffer}",
         where=str(dst),
         why=why,
-        fix="write to a separate buffer, or exactly in place",
+        fix="write to a separate buffer" + ", or exactly in place" * may_be_in_place,
     )
 
 
@@ -25,7 +25,7 @@ def require_apart(name: str, dst: Span, src: Span, unless_in_place: bool = False
     written, read = (span.lo + span.pattern.offsets(unit).ravel() for span in (dst, src))
     if np.isin(written, read).any() and not (unless_in_place and np.array_equal(written, read)):
         why = "they must be the same bytes or share none" if unless_in_place else f"{name} cannot work in place"
-        raise overlap(name, dst, why)
+        raise overlap(name, dst, why, unless_in_place)
 
 
 def require_behind(name: str, written: Span, read: Span, repeats: int, lanes: int) -> None:

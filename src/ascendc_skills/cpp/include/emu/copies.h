@@ -62,6 +62,8 @@ template <typename T>
 void SetAtomicMax(EMU_AT) { emu::tell(at, "set_atomic_max", emu::type<T>()); }
 template <typename T>
 void SetAtomicMin(EMU_AT) { emu::tell(at, "set_atomic_min", emu::type<T>()); }
+template <typename T>
+void SetAtomicType(EMU_AT) { emu::tell(at, "set_atomic_type", emu::type<T>()); }
 inline void DisableDmaAtomic(EMU_AT) { emu::tell(at, "disable_dma_atomic"); }
 inline void SetAtomicNone(EMU_AT) { DisableDmaAtomic(at); }
 

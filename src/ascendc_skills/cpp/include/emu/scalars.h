@@ -20,6 +20,8 @@ template <typename T>
 struct is_floating_point : bool_constant<std::is_floating_point_v<T> || SupportType<remove_cv_t<T>, half, bfloat16_t>()> {};
 template <typename T>
 constexpr bool is_floating_point_v = is_floating_point<T>::value;
+template <typename T, typename... Allowed>
+constexpr bool is_one_of_v = SupportType<T, Allowed...>();
 template <typename T, typename U>
 constexpr T max(const T a, const U b) { return a > b ? a : b; }
 template <typename T, typename U>

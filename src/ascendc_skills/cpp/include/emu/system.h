@@ -33,6 +33,10 @@ template <uint8_t mode, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t id, EMU_AT) { emu::tell(at, "cross_core_set_flag", mode, pipe, id); }
 template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id, EMU_AT) { emu::tell(at, "cross_core_wait_flag", mode, pipe, id); }
+template <pipe_t pipe> // their older names
+void NotifyEvent(uint16_t id, EMU_AT) { CrossCoreSetFlag<2, pipe>(id, at); }
+template <pipe_t pipe = PIPE_S, uint8_t mode = 0>
+void WaitEvent(uint16_t id, EMU_AT) { CrossCoreWaitFlag<mode, pipe>(id, at); }
 template <bool isAIVOnly = true>
 void SyncAll(EMU_AT) { emu::tell(at, "sync_all", isAIVOnly); }
 template <bool isAIVOnly = true>
