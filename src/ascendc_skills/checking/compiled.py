@@ -23,7 +23,10 @@ from ascendc_skills.npu import Chip, Device, DType
 from ascendc_skills.npu.launch import Launch, Options
 from ascendc_skills.npu.limits import Limits
 
-_UNDECLARED = re.compile(r"'(TILING_KEY_VAR|(?:ORIG_)?DTYPE_\w+|EmuTiling)' (?:was|has|does) not")
+_UNDECLARED = re.compile(  # as g++ and as clang say it
+    r"(?:use of undeclared identifier |unknown type name )?"
+    r"'(TILING_KEY_VAR|(?:ORIG_)?DTYPE_\w+|EmuTiling)'(?: (?:was|has|does) not|$)"
+)
 
 
 def _entry(case: Case) -> harness.Entry:
