@@ -69,6 +69,15 @@ def test_the_older_names_of_cross_core_flags(command, program, write):
     assert command("verify", write("mixed.asc", source, edits))["status"] == 0
 
 
+def test_the_compiler_s_own_qualifiers_are_dropped_and_subscripts_kept(command, program):
+    top = "inline [host, aicore] int one() { return 1; }\n[aicore] int at(int* all, int aicore) { return all[aicore]; }"
+    assert command("verify", program("int all[] = {4, 5}; assert(at(all, one()) == 5);", top=top))["status"] == 0
+
+
+def test_registers_on_2201_point_to_the_other_chip(command, program):
+    assert "--chip 3510" in command("verify", program(top="using namespace AscendC::MicroAPI;"))["error"]
+
+
 def test_a_template_is_found_through_its_arguments(command, program, write):
     top = "void negate(AscendC::LocalTensor<float> t) { Muls<float>(t, t, -1.0f, 8); }\nusing namespace AscendC;"
     source = program("Duplicate(fresh, 2.0f, 8); negate(fresh); assert(fresh(7) == -2);")

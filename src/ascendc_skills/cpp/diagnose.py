@@ -20,6 +20,7 @@ _UNKNOWN = re.compile(
 )
 # The compiler builds a mix kernel once for each core type. Here it is built once, so these macros cannot work.
 _CORE_MACROS = re.compile(r"^[ \t]*#[ \t]*(?:el)?if.*\b(__DAV_\w*(?:CUBE|VEC)__|SPLIT_CORE_\w+)", re.MULTILINE)
+_REGISTERS = re.compile(r"error: .*'(?:AscendC::)?(?:Reg|MicroAPI|__VEC_SCOPE__|asc_vf_call)'")
 _MOST_LINES = 40
 
 
@@ -58,6 +59,10 @@ def explained() -> Iterator[None]:
             raise InputError(
                 "the file has no main; to check a kernel alone, give it a case with --case CASE.py"
             ) from None
+        if _REGISTERS.search(message):
+            message = (
+                f"only 3510 has vector functions and registers: pass --chip 3510, or name it in the case\n{message}"
+            )
         lines = [line[:300] for line in message.strip().splitlines()]
         raise InputError("\n".join(["the source does not compile:", *lines[:_MOST_LINES]])) from None
 

@@ -13,6 +13,7 @@ _NOT_CODE = re.compile(
     re.MULTILINE,
 )
 _QUALIFIER = re.compile(r"__emu_(global|vector|cube|vf)__|__emu_(mix|task)__\s*\(([^()]*)\)")
+_PLACE = re.compile(r"\[(?:host, *)?aicore\](?=\s*[A-Za-z_])")  # what __aicore__ stands for; no subscript
 _FUNCTION = re.compile(r"\b(?!__emu_|__attribute__)(\w+)\s*(?:<[^<>()]*>\s*)?\(")
 _CORE_TYPE_TEST = re.compile(r"if\s+(constexpr)\s*\([^{;]{0,500}?::emu::self")
 _LAUNCHED = re.compile(r"(?:::\s*)?\b(?:\w+\s*::\s*)*(\w+)\s*\Z")
@@ -69,6 +70,7 @@ def rewrite(preprocessed: str, own_headers: str, launches: bool = True) -> Sourc
     for start, end, new in _launches(source):
         edits.append((start, end, new if launches else "void()" + _emptied(new)))
     edits += [(*test.span(1), "") for test in _CORE_TYPE_TEST.finditer(source.code)]  # known only as a core runs
+    edits += [(*place.span(), " ") for place in _PLACE.finditer(source.code)]
     parts, done = [], 0
     for start, end, new in sorted(edits):
         if start >= done:
