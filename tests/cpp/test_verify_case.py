@@ -125,6 +125,8 @@ def test_a_tiling_key_can_choose_the_launch_type(command, write):
         ({', "work": Workspace(x.nbytes)': ""}, "scale takes 4 arguments, and the case gives 3"),
         ({"blocks=2": "blocks=2, kernel='other'"}, "has no kernel other; it has scale"),
         ({"Tiling(tile_length": "Tiling('A; int b', tile_length"}, "is not a C++ name"),
+        ({"[tile, 0]": "[tile, 0.5]"}, "value for starts is not a whole number"),
+        ({"tile_length=": "tile_length=2**40 + "}, "value for tile_length is not a whole number in the range"),
         ({"factor=1.5": "factor='high'"}, "not a str"),
     ],
 )

@@ -142,7 +142,7 @@ class _Writer:
         self.lines += [
             f"template <{', '.join(f'typename {each}' for each in ('R', *types))}>",
             f"void emu_entry{index}(R (*function)({', '.join(types)}), const emu::Value* next) {{",
-            "uint32_t blocks; emu::read(next, blocks);",
+            'uint32_t blocks; emu::read(next, blocks, "blocks");',
         ]
         for position, argument in enumerate(entry.arguments):
             self.lines.append(f"std::decay_t<A{position}> a{position}{{}};")
@@ -161,16 +161,19 @@ class _Writer:
         return f"case {index}: emu_entry{index}(&{name}{template}, next + 1); break;"
 
     def _reads(self, target: str, layout: Layout) -> Iterator[str]:
-        if layout.kind in ("number", "tensors"):
-            yield f"emu::read{'Tensors' * (layout.kind == 'tensors')}(next, {target});"
+        label = target.partition(".")[2] or f"argument {int(target[1:].partition('[')[0]) + 1}"
+        if layout.kind == "tensors":
+            yield f"emu::readTensors(next, {target});"
+        elif layout.kind == "number":
+            yield f'emu::read(next, {target}, "{label}");'
         elif layout.kind != "array":
             for name, part in layout.parts:
                 yield from self._reads(f"{target}.{self._field(layout, name)}", part)
         elif count := len(layout.parts):
-            message = f"the case gives {count} values for {target.partition('.')[2]}, which holds fewer"
+            message = f"the case gives {count} values for {label}, which holds fewer"
             yield f'static_assert({count} * sizeof({target}[0]) <= sizeof({target}), "{message}");'
             if all(part.kind == "number" for _, part in layout.parts):
-                yield f"for (int i = 0; i < {count}; ++i) emu::read(next, {target}[i]);"
+                yield f'for (int i = 0; i < {count}; ++i) emu::read(next, {target}[i], "{label}");'
             else:
                 for index, part in layout.parts:
                     yield from self._reads(f"{target}[{index}]", part)

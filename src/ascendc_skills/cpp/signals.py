@@ -1,4 +1,4 @@
-"""The records that any process may send: the name of a file, or the news that it is dying."""
+"""The records that any process may send: the name of a file, or the news that it cannot go on."""
 
 import os
 import signal
@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from ascendc_skills.cpp.compiler import MOST_MEMORY
 from ascendc_skills.cpp.process import Process, Record
+from ascendc_skills.errors import InputError
 from ascendc_skills.npu.findings import Fault, NotModelled
 
 _CAUSES = {
@@ -46,9 +47,15 @@ def _too_many_pointers(process: Process, record: Record) -> None:
     raise NotModelled("GetPhyAddr on more than 1024 buffers")
 
 
+def _misfit(process: Process, record: Record) -> None:
+    name = str(record[3])[1:].rpartition(" ")[0]
+    raise InputError(f"the case's value for {name} is not a whole number in the range of its C++ type")
+
+
 REPORTS: dict[str, Callable[[Process, Record], None]] = {
     "file": _file,
     "signal": _signal,
     "core_died": _signal,
+    "misfit": _misfit,
     "too_many_pointers": _too_many_pointers,
 }

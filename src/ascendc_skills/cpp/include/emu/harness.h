@@ -15,12 +15,16 @@ const Value* nextEntry();
 void* devicePointer(int64_t offset);
 
 template <typename T>
-void read(const Value*& next, T& target)
+void read(const Value*& next, T& target, const char* name)
 {
     if constexpr (std::is_pointer_v<T>) {
         target = static_cast<T>(devicePointer(next->integer));
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
         target = static_cast<T>(next->integer);
+        if (static_cast<int64_t>(target) != next->integer || __builtin_floor(next->real) != next->real) {
+            begin("misfit", At(nullptr, 0));
+            putText('N', name), ask();
+        }
     } else {
         static_assert(std::is_convertible_v<T, double>, "this parameter is a struct: give it as a Tiling");
         target = next->real;
