@@ -67,7 +67,7 @@ def test_a_kernel_s_mistake_is_placed_at_its_line(command, program, kernel, code
         ("return 3;", ("wrong-result", [])),
         ("values[0] = *static_cast<float*>(y);", ("crash", [HOST_LINE])),
         ("throw 1;", ("crash", [HOST_LINE])),
-        ("aclrtFree(y);", ("out-of-bounds", [HOST_LINE + 1])),
+        ("aclrtFree(y);", ("out-of-bounds", [HOST_LINE + 2])),
         ("copy<<<0>>>(nullptr, nullptr, 0);", ("bad-parameter", [HOST_LINE])),
     ],
 )
@@ -170,6 +170,18 @@ def test_a_host_pointer_is_an_error_once_a_kernel_uses_it(command, program, body
     top = f"__global__ __vector__ void peek(const __gm__ int* __restrict sizes, int* const) {{ {body} }}"
     reply = command("verify", program(top=top, host="int sizes[2] = {}; peek<<<1>>>(sizes, sizes);"))
     assert [finding["code"] for finding in reply["findings"]] == codes
+
+
+@pytest.mark.parametrize(
+    ("host", "codes"),
+    [
+        ("aclrtMemcpy(values, 512, y, 512, ACL_MEMCPY_DEVICE_TO_HOST);", ["read-before-write"]),
+        ("aclrtMemcpy(values, 512, x, 512, ACL_MEMCPY_DEVICE_TO_HOST);", []),
+        ("aclrtMemcpyAsync(values, 512, y, 512, ACL_MEMCPY_DEVICE_TO_HOST, nullptr);", []),
+    ],
+)
+def test_the_host_must_wait_before_it_copies_a_result(command, program, host, codes):
+    assert [finding["code"] for finding in command("verify", program(host=host))["findings"]] == codes
 
 
 def test_a_ub_pointer_made_from_a_number_is_not_modelled(command, program):

@@ -68,6 +68,7 @@ int main()
     aclrtMalloc(&device, sizeof(host), ACL_MEM_MALLOC_HUGE_FIRST);
     aclrtMemcpy(device, sizeof(host), host, sizeof(host), ACL_MEMCPY_HOST_TO_DEVICE);
     rows<<<1, 0, nullptr>>>((uint8_t*)device);
+    aclrtSynchronizeStream(nullptr);
     aclrtMemcpy(host, sizeof(host), device, sizeof(host), ACL_MEMCPY_DEVICE_TO_HOST);
     fwrite(host, 1, sizeof(host), fopen("images.bin", "wb"));
 }

@@ -553,6 +553,8 @@ aclError aclrtFree(void* pointer, emu::At at) { return *emu::ask(at, "free", emu
 aclError aclrtMallocHost(void** pointer, size_t size) { return (*pointer = malloc(size)) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM; }
 aclError aclrtFreeHost(void* pointer) { return free(pointer), ACL_SUCCESS; }
 
+aclError aclrtSynchronizeDevice() { return *emu::ask(emu::At(nullptr, 0), "synchronize"); }
+
 aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind, emu::At at)
 {
     if (count > room) {

@@ -31,6 +31,7 @@ class Session:
         self.launches = self.instructions = self.most_cores = 0
         self._options = Options()
         self._site: Site | None = None
+        self._in_flight: dict[GmAddr, Site] = {}  # what launches write that the host has not waited for
         self._waiting = False  # the harness has asked for its next entry
 
     def run_main(self, options: Options) -> None:
@@ -48,6 +49,7 @@ class Session:
     def run_entry(self, index: int, values: Sequence[GmAddr | float | None], options: Options) -> Launch | None:
         """Run one entry of a harness, and return its last launch."""
         self._options, self.last_launch = options, None
+        self._in_flight.clear()
         if not self._waiting and not self._serve():
             return None
         starts = {buffer: start for start, buffer in self._arena.buffers.items()}
@@ -72,6 +74,7 @@ class Session:
             "free": self._free,
             "memcpy": self._memcpy,
             "launch": self._launch,
+            "synchronize": self._in_flight.clear,
             "host_access": self._host_access,
         }
         try:
@@ -130,6 +133,16 @@ class Session:
     def _memcpy(self, dst_offset: int, src_offset: int, size: int) -> None:
         """The process moves the bytes. What it copies to the host is a result."""
         dst, src = self._span(dst_offset, size), self._span(src_offset, size)
+        if src and (launched := self._in_flight.pop(src.buffer, None)):
+            self.device.findings.append(
+                Finding(
+                    "read-before-write",
+                    f"the host may copy {src.buffer} before a kernel has written it",
+                    lines=[("launch", locate(launched)), ("copy", locate(self._site or launched))],
+                    why="a launch returns at once, and aclrtMemcpy waits for no stream",
+                    fix="call aclrtSynchronizeStream between the two",
+                )
+            )
         if dst and src and not src.is_defined():
             dst.set_undefined_bits(src.undefined_bits())
         elif dst:
@@ -148,6 +161,7 @@ class Session:
         except InputError as error:
             raise Fault("bad-parameter", str(error)) from None
         launch.run(self._run_core)
+        self._in_flight.update({gm: self._site for gm in self.device.allocations if gm.zone.writes and self._site})
         self.launches += 1
         self.instructions += launch.instructions
         self.most_cores = max(self.most_cores, len(launch.cores))

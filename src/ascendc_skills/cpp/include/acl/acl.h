@@ -1,4 +1,5 @@
-// The part of ACL that a host program needs to launch kernels. All work is done by the time a call returns.
+// The part of ACL that a host program needs to launch kernels. All work is done by the time a call returns,
+// but a copy of a kernel's result is a race until the host has waited for it.
 #pragma once
 
 #include <cstdio>
@@ -27,10 +28,11 @@ aclError aclrtMallocHost(void** pointer, size_t size);
 aclError aclrtFreeHost(void* pointer);
 aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind kind, EMU_AT);
 aclError aclrtMemset(void* dst, size_t room, int32_t value, size_t count, EMU_AT);
+aclError aclrtSynchronizeDevice();
 inline aclError aclrtMemcpyAsync(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind kind, aclrtStream,
                                  EMU_AT)
 {
-    return aclrtMemcpy(dst, room, src, count, kind, at);
+    return aclrtSynchronizeDevice(), aclrtMemcpy(dst, room, src, count, kind, at);
 }
 inline aclError aclrtMemsetAsync(void* dst, size_t room, int32_t value, size_t count, aclrtStream, EMU_AT)
 {
@@ -43,17 +45,16 @@ inline aclError aclInit(const char*) { return ACL_SUCCESS; }
 inline aclError aclFinalize() { return ACL_SUCCESS; }
 inline aclError aclrtSetDevice(int32_t) { return ACL_SUCCESS; }
 inline aclError aclrtResetDevice(int32_t) { return ACL_SUCCESS; }
-inline aclError aclrtDestroyStream(aclrtStream) { return ACL_SUCCESS; }
+inline aclError aclrtDestroyStream(aclrtStream) { return aclrtSynchronizeDevice(); }
 inline aclError aclrtDestroyContext(aclrtContext) { return ACL_SUCCESS; }
-inline aclError aclrtSynchronizeStream(aclrtStream) { return ACL_SUCCESS; }
-inline aclError aclrtSynchronizeDevice() { return ACL_SUCCESS; }
+inline aclError aclrtSynchronizeStream(aclrtStream) { return aclrtSynchronizeDevice(); }
 enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL };
 inline aclError aclrtGetLastError(aclrtLastErrLevel) { return ACL_SUCCESS; }
 inline aclError aclrtPeekAtLastError(aclrtLastErrLevel) { return ACL_SUCCESS; }
 inline aclError aclrtGetDevice(int32_t* device) { return *device = 0, ACL_SUCCESS; }
 inline aclError aclrtGetDeviceCount(uint32_t* count) { return *count = 1, ACL_SUCCESS; }
 inline aclError aclrtSetCurrentContext(aclrtContext) { return ACL_SUCCESS; }
-inline aclError aclrtSynchronizeStreamWithTimeout(aclrtStream, int32_t) { return ACL_SUCCESS; }
+inline aclError aclrtSynchronizeStreamWithTimeout(aclrtStream, int32_t) { return aclrtSynchronizeDevice(); }
 
 enum aclrtDevAttr {
     ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
@@ -71,7 +72,7 @@ inline aclError aclrtCreateEvent(aclrtEvent* event) { return *event = event, ACL
 inline aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
 inline aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
 inline aclError aclrtRecordEvent(aclrtEvent, aclrtStream) { return ACL_SUCCESS; }
-inline aclError aclrtSynchronizeEvent(aclrtEvent) { return ACL_SUCCESS; }
+inline aclError aclrtSynchronizeEvent(aclrtEvent) { return aclrtSynchronizeDevice(); }
 inline aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent, aclrtEvent) { return *milliseconds = 0, ACL_SUCCESS; }
 inline aclError aclrtDestroyEvent(aclrtEvent) { return ACL_SUCCESS; }
 
