@@ -120,7 +120,7 @@ def matmul(elements, cores):
     tiling = recipe.MatmulTiling(side, side, side, 1, 128, 128, 128)
     return Workload(
         list(np.random.default_rng(0).standard_normal((2, side, side)).astype(np.float16)),
-        lambda a, b, c: (recipe.matmul, cores, ac.half, a, b, None, None, c, tiling),
+        lambda a, b, c: (recipe.cube_matmul, cores, ac.half, a, b, None, None, c, tiling),
         lambda a, b: (a.astype(np.float32) @ b.astype(np.float32)).ravel(),
         (1e-3, 1e-3),
     )
