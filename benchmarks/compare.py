@@ -40,7 +40,12 @@ def command(*arguments):
 def row(what, first, second, goal, unit="s"):
     ratio, (relation, bound) = first / second, goal.split()
     met = ratio >= float(bound) if relation == ">=" else ratio <= float(bound)
-    cells = what, f"{first:.3g} {unit}", f"{second:.3g} {unit}", f"{ratio:.3g}", goal + ("" if met else ", missed")
+    cells = (
+        what,
+        *(f"{float(f'{value:.3g}'):g} {unit}" for value in (first, second)),
+        f"{ratio:.3g}",
+        goal + ("" if met else ", missed"),
+    )
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
@@ -55,8 +60,12 @@ def against_pallas():
         *(("matmul", MATRIX, c) for c in (2201, 3510)),
     ):
         cores = min((1, 8), key=lambda cores: runs[name, cores][warm])
-        mine = ours(name, elements, cores, "--chip", chip)[warm]
-        row(f"{name.title()} on {chip}, at Pallas's best setting ({cores})", runs[name, cores][warm], mine, ">= 10")
+        turns = [  # a machine's speed drifts, so the short runs alternate
+            (pallas(name, cores) if turn else runs[name, cores], ours(name, elements, cores, "--chip", chip))
+            for turn in range(1 if name == "add" else 5)
+        ]
+        medians = [statistics.median(run[warm] for run in side) for side in zip(*turns, strict=True)]
+        row(f"{name.title()} on {chip}, at Pallas's best setting ({cores})", *medians, ">= 10")
     row(
         "First add, against all of `verify`",
         runs["add", 8]["first_run_s"],
