@@ -36,3 +36,7 @@ def test_the_allocations_of_a_helper_are_told_apart(command, program):
     top = "void* make() { void* made; aclrtMalloc(&made, 64, ACL_MEM_MALLOC_HUGE_FIRST); return made; }"
     host = "make(); aclrtMemcpy(values, 64, make(), 64, ACL_MEMCPY_DEVICE_TO_HOST);"
     assert "allocation 2 from program.asc:5" in command("verify", program(host=host, top=top))["findings"][0]["message"]
+
+
+def test_a_kernel_may_turn_shape_info_off(command, program):
+    assert command("verify", program(), "-DK_MAX_SHAPE_DIM=0")["verdict"] == "clean"

@@ -25,7 +25,7 @@ inline SoftMaxShapeInfo rowsOf_(const SoftMaxShapeInfo& given, const ShapeInfo& 
         return given;
     }
     SoftMaxShapeInfo rows{1, carried.shape[carried.shapeDim - 1], 1, carried.originalShape[carried.originalShapeDim - 1]};
-    for (int i = 0; i + 1 < K_MAX_SHAPE_DIM; ++i) {
+    for (int i = 0; i + 1 < emu::mostAxes; ++i) {
         rows.srcM *= i + 1 < carried.shapeDim ? carried.shape[i] : 1;
         rows.oriSrcM *= i + 1 < carried.originalShapeDim ? carried.originalShape[i] : 1;
     }

@@ -10,7 +10,9 @@ enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST = 
 enum class CacheRwMode { READ = 1, WRITE, RW };
 
 enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
-constexpr int32_t K_MAX_SHAPE_DIM = 8;
+#ifndef K_MAX_SHAPE_DIM // kernels set it to 0, to save stack
+#define K_MAX_SHAPE_DIM 8
+#endif
 struct ShapeInfo {
     ShapeInfo() {}
     ShapeInfo(uint8_t rank, const uint32_t sizes[], DataFormat format = DataFormat::ND)
@@ -19,12 +21,12 @@ struct ShapeInfo {
     ShapeInfo(uint8_t rank, const uint32_t sizes[], uint8_t originalRank, const uint32_t original[], DataFormat format)
         : shapeDim(rank), originalShapeDim(originalRank), dataFormat(format)
     {
-        for (int i = 0; i < K_MAX_SHAPE_DIM; ++i) {
+        for (int i = 0; i < emu::mostAxes; ++i) {
             shape[i] = i < rank ? sizes[i] : 0, originalShape[i] = i < originalRank ? original[i] : 0;
         }
     }
     uint8_t shapeDim, originalShapeDim;
-    uint32_t shape[K_MAX_SHAPE_DIM], originalShape[K_MAX_SHAPE_DIM];
+    uint32_t shape[emu::mostAxes], originalShape[emu::mostAxes];
     DataFormat dataFormat;
 };
 inline uint64_t GetShapeSize(const ShapeInfo& info)

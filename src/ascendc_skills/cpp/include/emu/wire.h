@@ -27,6 +27,8 @@ struct Global {
     int64_t offset = 0;
 };
 
+constexpr int mostAxes = 8; // of a ShapeInfo
+
 struct Identity {
     int64_t block, blocks, subBlock, ratio, isCube;
 };
