@@ -27,10 +27,10 @@ MOST_SOURCE = 8 << 20  # bytes in the file; eight times as many after preprocess
 MOST_MEMORY = 4 << 30  # bytes of heap for the compiler, and for each process of the program
 MOST_SECONDS = 60
 
-_RUNTIME = INCLUDE.with_name("runtime.cpp")
+_RUNTIME = INCLUDE.with_name("runtime") / "main.cpp"
 _COMMON = ["-std=c++17", "-fno-pie", "-pipe", "-fdiagnostics-color=never", "-fmax-errors=20"]
 _LINES = ["-gdwarf-4", "-g1"]  # for machine addresses; addr2line 2.40 mistakes the files of DWARF 5
-# Outlined sanitizer checks, served by runtime.cpp, show each raw load and store.
+# Outlined sanitizer checks, served by runtime/pointers.h, show each raw load and store.
 _HOOKS = ["-O0", "-fsanitize=kernel-address", "-fno-builtin", "-ffp-contract=off", "-fno-strict-aliasing"]
 _SETTINGS = ["asan-instrumentation-with-call-threshold=0", "asan-stack=0", "asan-globals=0"]
 _LINK = ["-no-pie", "-Wl,--as-needed", "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"]
