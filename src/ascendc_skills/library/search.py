@@ -24,6 +24,7 @@ _LONGEST_SNIPPET = 300
 _GLOSSARY, _PROBLEMS = "fundamentals/glossary", "fundamentals/problems"
 _PROBLEM = re.compile(r"^\| (.*) \| \[.*\]\(([^()\s]*)\)", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*-->")
+_TABLE_HEAD = re.compile(r"^ *\|.*\n *\| ---.*", re.MULTILINE)
 _PASSAGE_END = re.compile(r"\n\n|\n(?=\| |- |\d\. )")
 
 _FRONT_MATTER, _SATURATION, _LENGTH = 3, 5, 0.6  # BM25: that field's weight, k1 and b
@@ -168,7 +169,7 @@ def _passages(page: Page) -> tuple[list[tuple[str, str]], Corpus]:
     passages = [
         (section.anchor, text)
         for section in sections(page.body)
-        for text in _PASSAGE_END.split(_prose(section.text))
-        if len(text.split()) > 5 and not text.lstrip().startswith(("#", "| ---"))
+        for text in _PASSAGE_END.split(_TABLE_HEAD.sub("", _prose(section.text)))
+        if len(text.split()) > 5 and not text.lstrip().startswith("#")
     ] or [("", page.summary)]
     return passages, Corpus(text for _, text in passages)
