@@ -70,7 +70,17 @@ def test_a_runaway_gives_a_finding(command, program, leftovers, where, text, cod
     assert len(reply["stdout"]) < 100_000
 
 
-@pytest.mark.parametrize("record", ["\\xff{", "[7]", "null", '[["add",5,0,"Lzz 9"]]', '[["launch",0,0,0,9999999,0,1]]'])
+@pytest.mark.parametrize(
+    "record",
+    [
+        "\\xff{",
+        "[7]",
+        "null",
+        '[["add",5,0,"Lzz 9"]]',
+        '[["launch",0,0,0,9999999,0,1]]',
+        '[["file",0,0,5,65,0],["host_access",5,1]]',
+    ],
+)
 def test_a_spoilt_record_is_a_crash(command, program, record):
     """A wild store can reach the buffer of records. The sample stands in for it by writing to the channel."""
     line = record.replace('"', '\\"')

@@ -18,6 +18,8 @@ _CAUSES = {
 
 
 def _file(process: Process, record: Record) -> None:
+    if 0 in record[4:]:
+        raise process.corrupted()
     process.files[record[3]] = os.fsdecode(bytes(record[4:]))
 
 
