@@ -11,7 +11,7 @@ from ascendc_skills.npu.history import READ
 from ascendc_skills.npu.instruction import Deferred, Instruction
 from ascendc_skills.npu.memory import Span
 from ascendc_skills.npu.ops.choose import unpack_bits
-from ascendc_skills.npu.ops.lanes import require_dtype, require_same_dtype, require_ub
+from ascendc_skills.npu.ops.lanes import require_operands
 from ascendc_skills.npu.ops.overlaps import ACROSS_REPEATS, overlap
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.params import GatherMaskParams, check_widths
@@ -34,9 +34,7 @@ def gather_mask(
     params: GatherMaskParams,
 ) -> int:
     """Pack the selected elements into `dst`, and return their number (`rsvdCnt`)."""
-    require_same_dtype("GatherMask", dst, src)
-    require_dtype(core, "GatherMask", dst.dtype, _GATHER_MASK_TYPES)
-    require_ub(dst, src)
+    require_operands(core, "GatherMask", _GATHER_MASK_TYPES, dst, src)
     check_widths(params, core.chip.arch)
     core.modes.mask, core.modes.counter = FULL_MASK, False
     size, repeats = src.dtype.itemsize, params.repeat_times

@@ -11,13 +11,13 @@ from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.dtypes import Array, uint8
 from ascendc_skills.npu.findings import Fault, require
 from ascendc_skills.npu.history import READ, WRITE
+from ascendc_skills.npu.ops.choose import unpack_bits
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.pattern import Pattern, grid
 from ascendc_skills.npu.reg import access
 from ascendc_skills.npu.reg.access import NOWHERE
 from ascendc_skills.npu.reg.enums import LoadDist, MaskDist, StoreDist
 from ascendc_skills.npu.reg.function import VectorFunction, issue_access
-from ascendc_skills.npu.reg.masks import bits_of
 from ascendc_skills.npu.reg.ordering import Touch
 from ascendc_skills.npu.reg.registers import EVERY_LANE, MaskReg, RegTensor, each_lane
 from ascendc_skills.npu.sites import Site
@@ -151,10 +151,10 @@ def store_blocks(core: Core, dst: LocalTensor, src: RegTensor, block_stride: int
 def _load_mask(function: VectorFunction, site: Site, src: LocalTensor, dst: MaskReg, size: int) -> None:
     data, undefined, hi = access.window(src, size)
     picks = np.arange(REPEAT) * 8 * size // REPEAT
-    unknown = undefined is not False and bits_of(src.buffer.memory.undefined_bits()[src.address : hi])
+    unknown = undefined is not False and unpack_bits(src.buffer.memory.undefined_bits()[src.address : hi])
     if unknown is not False:  # exact to the bit, as Compare leaves a byte partly defined
         unknown = np.append(unknown, np.ones(8 * size, bool))[picks]
-    access.fill(function, site, src, Touch(src.address, hi, dst.cell), bits_of(data)[picks], unknown)
+    access.fill(function, site, src, Touch(src.address, hi, dst.cell), unpack_bits(data)[picks], unknown)
 
 
 @api

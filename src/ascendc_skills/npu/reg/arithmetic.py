@@ -47,7 +47,7 @@ and_ = _define("And", f"{_INTEGERS} bool")
 or_ = _define("Or", f"{_INTEGERS} bool")
 xor = _define("Xor", f"{_INTEGERS} bool", _row(_np.bitwise_xor, 2))
 prelu = _define("Prelu", _FLOATS, _row(lambda x, slope: _np.where(x > 0, x, x * slope), 2))
-abs_sub = _define("AbsSub", f"i64 {_FLOATS}", _row(lambda a, b: _np.abs(a - b), 2))
+abs_sub = _define("AbsSub", f"i64 {_FLOATS}")
 mul_add_dst = _define("MulAddDst", f"{_NO_BYTES} bf16", _row(_fused, 2, True))
 mul_dst_add = _define("MulDstAdd", f"{_FLOATS} bf16", _row(lambda a, b, dst: _fused(dst, a, b), 2, True))
 

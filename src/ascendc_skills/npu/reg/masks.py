@@ -12,7 +12,7 @@ from ascendc_skills.npu.core import Core, api
 from ascendc_skills.npu.dtypes import Array, as_scalar, uint8
 from ascendc_skills.npu.enums import CMPMODE
 from ascendc_skills.npu.findings import require
-from ascendc_skills.npu.ops.choose import COMPARISONS
+from ascendc_skills.npu.ops.choose import COMPARISONS, unpack_bits
 from ascendc_skills.npu.reg.compute import NUMBERS, require_type
 from ascendc_skills.npu.reg.enums import MaskPattern
 from ascendc_skills.npu.reg.function import issue
@@ -51,16 +51,12 @@ def update_mask(core: Core, dtype: DTypeLike, remaining: int, dst: MaskReg | Non
     return dst, remaining - count
 
 
-def bits_of(data: Array) -> Array:
-    return np.unpackbits(data.view(uint8), bitorder="little").view(bool)
-
-
 @api
 def move_mask(core: Core, dtype: DTypeLike, dst: MaskReg | None = None) -> MaskReg:
     """The mask that SetVectorMask set."""
     size, dst = np.dtype(dtype).itemsize, dst or MaskReg()
     require("the element size of MoveMask", size, 2, 4, "B")
-    bits = bits_of(np.frombuffer(core.modes.mask.to_bytes(16, "little"), uint8))
+    bits = unpack_bits(np.frombuffer(core.modes.mask.to_bytes(16, "little"), uint8))
     issue(core, "Reg::MoveMask", (size, core.modes.mask), dst.assign, bits[: REPEAT // size].repeat(size), False, ())
     return dst
 
@@ -68,7 +64,7 @@ def move_mask(core: Core, dtype: DTypeLike, dst: MaskReg | None = None) -> MaskR
 def _from_register(dst: MaskReg, src: RegTensor, offset: int) -> None:
     size, raw = src.dtype.itemsize, src.reinterpret_cast(uint8)
     part = slice(offset * src.lanes // 8, (offset + 1) * src.lanes // 8)
-    dst.assign(bits_of(raw.values()[part]).repeat(size), each_lane(raw.undefined(), REPEAT)[part], [src])
+    dst.assign(unpack_bits(raw.values()[part]).repeat(size), each_lane(raw.undefined(), REPEAT)[part], [src])
 
 
 @api
