@@ -127,10 +127,9 @@ class Launch:
             raise _crash(core, error) from error
         balance.report_exit(core)
         self.device.left_on[core.is_cube, core.block] = core.modes.left_on()
-        if all(
-            other.thread.dead or other is core for other in self.groups[core.group]
-        ):  # Fixpipe reaches the others' UB
-            for other in self.groups[core.group]:
+        group = self.groups[core.group]
+        if all(other.thread.dead or other is core for other in group):  # Fixpipe reaches the others' UB
+            for other in group:
                 self._retire(other)
 
     def _retire(self, core: Core) -> None:

@@ -29,7 +29,7 @@ _MOST_STEPS = 256  # as in emu/steps.h
 class VectorFunction(Ordering):
     def __init__(self, core: Core) -> None:
         super().__init__(core)
-        self.core, self.depth = core, 1
+        self.depth = 1
         # For each unaligned register, where its loads or stores have got to.
         self.loaded_to: dict[Cell, int] = {}
         self.stored_to: dict[Cell, tuple[int, Site]] = {}

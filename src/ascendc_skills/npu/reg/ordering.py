@@ -105,7 +105,7 @@ def _span(core: Core, buffer: Buffer, lo: int, bits: int, dtype: DType) -> Span:
 
 class Ordering:
     def __init__(self, core: Core) -> None:
-        self._core, self._count = core, 0
+        self.core, self._count = core, 0
         self._lines: defaultdict[tuple[Buffer, DType, MemType, Site], list[Touch]] = defaultdict(list)
         self._bars: defaultdict[tuple[MemType, MemType], list[int]] = defaultdict(list)  # the touches before each
 
@@ -132,7 +132,7 @@ class Ordering:
 
     def settle(self, number: int) -> None:
         """Judge the accesses so far, as those of the vector pipe's op `number`."""
-        core, lines = self._core, [_Line(*key, touches) for key, touches in self._lines.items()]
+        core, lines = self.core, [_Line(*key, touches) for key, touches in self._lines.items()]
         unit = core.units[Pipe.V]
         for line in lines:
             if line.bits:
@@ -178,11 +178,11 @@ class Ordering:
             return Finding(
                 "missing-local-mem-bar",
                 f"a {later} may overtake an earlier {earlier} of the same bytes of {second.buffer}",
-                f"{self._core}, {second.buffer.describe(lo, hi, second.dtype)}",
+                f"{self.core}, {second.buffer.describe(lo, hi, second.dtype)}",
                 [(_USES[first.sort], a), (_USES[second.sort], b)],
                 "inside a vector function, the hardware orders UB accesses only if they go through the same register",
                 f"LocalMemBar<MemType::{first.sort.name}, MemType::{second.sort.name}> "
                 f"after line {a.line} and before line {b.line}",
             )
 
-        self._core.launch.findings.add(("missing-local-mem-bar", first.site, second.site), describe)
+        self.core.launch.findings.add(("missing-local-mem-bar", first.site, second.site), describe)
