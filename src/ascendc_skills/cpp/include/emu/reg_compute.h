@@ -87,14 +87,14 @@ EMU_REG_BINARY(Mula, "reg.mul_add_dst")
 EMU_REG_BINARY(FusedMulDstAdd, "reg.mul_dst_add")
 EMU_REG_BINARY(FusedAbsSub, "reg.abs_sub")
 
-#define EMU_SHIFT(Name, name)                                                        \
+#define EMU_REG_SHIFT(Name, name)                                                    \
     template <EMU_TU, EMU_MODE, typename Register, typename S>                       \
     void Name(Register& dst, Register& src, S& bits, MaskReg& mask, EMU_AT)          \
     {                                                                                \
         EMU_ZEROING; EMU_HOLDS(U, S); EMU_CALL(Register, name, dst, src, bits, mask) \
     }
-EMU_SHIFT(ShiftLeft, "reg.shift_left")
-EMU_SHIFT(ShiftRight, "reg.shift_right")
+EMU_REG_SHIFT(ShiftLeft, "reg.shift_left")
+EMU_REG_SHIFT(ShiftRight, "reg.shift_right")
 
 #define EMU_CARRY_OUT(Name, name)                                                             \
     template <EMU_T, typename Register>                                                       \

@@ -118,7 +118,7 @@ using UnalignRegForStore = UnalignReg;
 struct AddrReg {
     uint32_t offset = 0; // bytes
     template <typename T>
-    emu::Pointer<T> from_(T* base) const
+    emu::OnChip<T> from_(T* base) const
     {
         return {reinterpret_cast<const T*>(reinterpret_cast<const char*>(base) + offset)};
     }

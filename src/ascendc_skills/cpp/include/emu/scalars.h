@@ -1,6 +1,7 @@
 // Helpers on scalars and types. None of them reaches the emulator.
 #pragma once
 
+#include "chip.h"
 #include "vector.h"
 
 namespace AscendC {
@@ -28,7 +29,7 @@ template <typename T, typename U>
 constexpr T min(const T a, const U b) { return a < b ? a : b; }
 } // namespace Std
 
-constexpr uint32_t TOTAL_UB_SIZE = (__NPU_ARCH__ == 3510 ? 248 : 192) * 1024, TMP_UB_SIZE = 8 * 1024;
+constexpr uint32_t TOTAL_UB_SIZE = emu::chip::ub, TMP_UB_SIZE = 8 * 1024;
 #if __NPU_ARCH__ == 2201
 constexpr uint32_t TMP_UB_OFFSET = TOTAL_UB_SIZE - TMP_UB_SIZE;
 #endif

@@ -2,23 +2,18 @@
 // those that touch no memory are numbered, and from their second time on only the number is sent. See reg/function.py.
 #pragma once
 
-#include "wire.h"
+#include "types.h"
 
 #define EMU_UNHOOKED __attribute__((no_sanitize("kernel-address")))
 
 namespace emu {
 
 template <typename T>
-struct Pointer {
-    const T* ub;
-    void pack_() const { putPointer(ub, type<T>().name); }
-};
-template <typename T>
-Pointer<T> ub(const T* address) { return {address}; }
+OnChip<T> ub(const T* address) { return {address}; }
 template <typename T>
 constexpr bool isPointer = false;
 template <typename T>
-constexpr bool isPointer<Pointer<T>> = true;
+constexpr bool isPointer<OnChip<T>> = true;
 
 // What tells two calls apart: their place, their name, the types of their arguments, and two words for each of those.
 struct Step {
