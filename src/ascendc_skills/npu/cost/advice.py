@@ -31,15 +31,13 @@ def advise(timeline: Timeline) -> list[Finding]:
 
 def _bank_conflicts(timeline: Timeline) -> Iterator[Finding]:
     cores = timeline.graph.cores
-    core = max(cores, key=lambda core: sum(task.work.conflict.lost for task in cores[core] if task.work.conflict))
+    core = max(cores, key=lambda core: sum(task.work.lost for task in cores[core]))
     lines: defaultdict[Location, list[Task]] = defaultdict(list)
     line_of = cache(locate)
     for task in cores[core]:
         if task.works and task.pipe is Pipe.V:
             lines[line_of(task.site)].append(task)
-    losses = Counter(
-        {line: sum(t.work.conflict.lost for t in tasks if t.work.conflict) for line, tasks in lines.items()}
-    )
+    losses = Counter({line: sum(t.work.lost for t in tasks) for line, tasks in lines.items()})
     spent = {line: sum(timeline.slots[t].end - timeline.slots[t].start for t in tasks) for line, tasks in lines.items()}
     for line in [line for line, lost in losses.most_common() if lost >= LEAST_LOSS * spent[line]][:_MOST_LINES]:
         conflict, name = max(

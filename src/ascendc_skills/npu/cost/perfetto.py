@@ -64,9 +64,5 @@ def _title(task: Task) -> str:
 
 def _figures(timeline: Timeline, task: Task) -> dict[str, int]:
     slot, work = timeline.slots[task], task.work
-    figures = {
-        "cycles": slot.end - slot.start,
-        "bytes": work.moved,
-        "lost_to_banks": work.conflict and work.conflict.lost,
-    }
+    figures = {"cycles": slot.end - slot.start, "bytes": work.moved, "lost_to_banks": work.lost}
     return {name: round(value) for name, value in figures.items() if value}

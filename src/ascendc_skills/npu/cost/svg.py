@@ -91,7 +91,7 @@ def _bars(timeline: Timeline, core: Core, pipe: Pipe, scale: float, y: int) -> I
     for task in timeline.graph.cores[core]:
         if task.works and task.pipe is pipe:
             start, end = timeline.slots[task][:2]
-            lost = task.work.conflict.lost if task.work.conflict else 0
+            lost = task.work.lost
             for colour, left in [(_LOOKS[pipe][1], start), (_LOST, end - lost)][: 1 + (lost * scale >= 0.5)]:
                 row = bars[colour]
                 if row and left * scale - row[-1][1] < 0.5 and row[-1][1] - row[-1][0] < _NARROWEST:

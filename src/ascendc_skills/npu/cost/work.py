@@ -49,6 +49,11 @@ class Work(NamedTuple):
     moved: int = 0  # bytes that a copy delivers
     conflict: Conflict | None = None
 
+    @property
+    def lost(self) -> float:
+        """The cycles that go to bank conflicts."""
+        return self.conflict.lost if self.conflict else 0
+
 
 def work_of(chip: Chip, ops: Sequence[Op]) -> Work:
     """The work of one op, or of all the ops of a vector function."""
