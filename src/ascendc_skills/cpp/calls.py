@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from ascendc_skills import npu
-from ascendc_skills.cpp.process import Process, Record
+from ascendc_skills.cpp.process import Process, Record, as_word
 from ascendc_skills.cpp.signals import REPORTS
 from ascendc_skills.npu import GlobalTensor, LocalTensor, reg
 from ascendc_skills.npu.core import Core
@@ -171,7 +171,7 @@ class Guest(dict[str, Any]):
             return self._buffer_ids[result.buffer], result.address, result.end
         if isinstance(result, float):
             return struct.unpack("q", struct.pack("d", result))
-        return ((result + 2**63) % 2**64 - 2**63,) if isinstance(result, int) else ()
+        return (as_word(result),) if isinstance(result, int) else ()
 
 
 def _wild(what: str, fix: str) -> Fault:

@@ -32,6 +32,11 @@ _LONGEST_BATCH = 1 << 20
 _RESOURCES = {resource.RLIMIT_DATA: MOST_MEMORY, resource.RLIMIT_FSIZE: MOST_MEMORY, resource.RLIMIT_CORE: 0}
 
 
+def as_word(number: int) -> int:
+    """The signed word of an answer that has the same low 64 bits."""
+    return (number + 2**63) % 2**64 - 2**63
+
+
 class Process:
     def __init__(
         self, program: Program, arena: Arena, child: subprocess.Popen[bytes], channel: int, limits: Limits

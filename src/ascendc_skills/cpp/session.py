@@ -58,7 +58,7 @@ class Session:
             number = starts[value] if isinstance(value, GmAddr) else value or 0
             if isinstance(number, int) and not -(2**63) <= number < 2**64:
                 raise InputError(f"one of the case's arguments has {number.bit_length()} bits, and C++ takes 64")
-            whole = (int(number) + 2**63) % 2**64 - 2**63 if abs(number) < 2**64 else 0
+            whole = process.as_word(int(number)) if abs(number) < 2**64 else 0
             words += struct.unpack("qq", struct.pack("qd", whole, number))
         if 8 * len(words) + 16 >= len(self._arena.mailbox):
             raise InputError(f"the case's arguments hold {len(values)} numbers; pass large tables as arrays")
