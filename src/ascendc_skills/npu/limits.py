@@ -1,6 +1,5 @@
 """The time and the output that a kernel under test may use."""
 
-import io
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,8 +10,8 @@ MOST_OUTPUT = 16 << 20  # characters, after which the run is stopped
 KEPT_OUTPUT = 64 << 10  # characters, half from each end
 
 
-class Limits(io.TextIOBase):
-    """The clock of one verdict, and the stream that takes what its program prints."""
+class Limits:
+    """The clock of one verdict, and a record of what its program prints."""
 
     def __init__(self, seconds: float) -> None:
         self.seconds, self.deadline = seconds, time.monotonic() + seconds
@@ -34,7 +33,7 @@ class Limits(io.TextIOBase):
             fix="check the loop at this line; if the input is just large, raise --timeout",
         )
 
-    def write(self, text: str) -> int:
+    def write(self, text: str) -> None:
         self._printed += len(text)
         room = KEPT_OUTPUT // 2 - len(self._head)
         self._head += text[:room]
@@ -47,7 +46,6 @@ class Limits(io.TextIOBase):
                 f"the program printed more than {MOST_OUTPUT >> 20} MB",
                 fix="look for a print in a loop that does not end",
             )
-        return len(text)
 
     @property
     def output(self) -> str:
