@@ -5,7 +5,7 @@ in double precision and rounds once, so it shows none of the device's approximat
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from ascendc_skills.npu.ops.overlaps import require_apart
 from ascendc_skills.npu.ops.tensors import LocalTensor
 from ascendc_skills.npu.pattern import grid
 
+# When a call writes to a work area on 2201 (asc-devkit, impl/adv_api). One that stages "in dst" cannot work in place.
+Work = Literal["always", "unless float", "never", "in dst"]
+
 
 class Function(NamedTuple):
     """`dst = function(operands...)`, where each operand is a tensor or a scalar."""
@@ -30,13 +33,10 @@ class Function(NamedTuple):
     function: Callable[..., Any]
     operands: int
     signature: str  # the macro of library.h that declares it, or "" if it is declared by hand
+    work: Work
 
 
 FUNCTIONS: dict[str, Function] = {}
-_STAGED_IN_DST = {"Silu", "Swish"}  # they take no work area, so they cannot work in place
-# On 2201 the others write to a work area (asc-devkit, impl/adv_api).
-_WITHOUT_WORK = {"Log", "Log10", "ClampMin", "ClampMax", *_STAGED_IN_DST}
-_FLOAT_WITHOUT_WORK = {"Floor", "Ceil", "Round", "Trunc", "Frac", "Log2", "Fmod", "GeGLU", "ReGlu", "SwiGLU"}
 
 
 def _widened(values: Array) -> Array:
@@ -62,7 +62,7 @@ def _build(
     require("the count", count, 0, 2**31 - 1)
     written, reads = dst.elements(count), [tensor.elements(count) for tensor in tensors]
     for read in reads:
-        require_apart(row.name, written, read, unless_in_place=row.name not in _STAGED_IN_DST)
+        require_apart(row.name, written, read, unless_in_place=row.work != "in dst")
 
     def function(*values: Array) -> Any:
         arrays, scalars = iter(values), iter(values[len(tensors) :])
@@ -71,8 +71,8 @@ def _build(
     if not count:
         return None
     instruction = Instruction(row.name, Pipe.V, (written,), reads, lane_effect(function, written, reads))
-    needs_none = row.name in _WITHOUT_WORK or (row.name in _FLOAT_WITHOUT_WORK and dst.dtype == float32)
-    if core.chip.register_based or needs_none:
+    needs_work = row.work == "always" or (row.work == "unless float" and dst.dtype != float32)
+    if core.chip.register_based or not needs_work:
         return instruction
     if not work:
         _require_stack(core, row.name)
@@ -81,9 +81,11 @@ def _build(
     return with_scratch(instruction, work.span(grid(used), dtype=uint8))
 
 
-def define(name: str, function: Callable[..., Any], operands: int, signature: str, *types: str) -> Callable[..., None]:
+def define(
+    name: str, function: Callable[..., Any], operands: int, signature: str, *types: str, work: Work = "always"
+) -> Callable[..., None]:
     """The call `(dst, operands..., [work], [count])`. The count defaults to the size of the first source."""
-    row = FUNCTIONS[name] = Function(name, function, operands, signature)
+    row = FUNCTIONS[name] = Function(name, function, operands, signature, work)
     allowed: Types = support(*types)
 
     @api
