@@ -1,4 +1,4 @@
-// Helpers on scalars and types. None of them reaches the emulator.
+// Helpers on scalars and types. Only the scalar Cast reaches the emulator.
 #pragma once
 
 #include "chip.h"

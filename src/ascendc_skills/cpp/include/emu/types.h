@@ -141,7 +141,7 @@ inline const int64_t& block_num = emu::self.blocks;
 
 namespace AscendC {
 
-struct int4b_t {}; // two to a byte; only Cast takes it
+struct int4b_t {}; // two to a byte; only Cast and the cube unit take it
 using TEventID = int8_t;
 constexpr int32_t AIC = 1, AIV = 2;
 constexpr uint16_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, BLOCK_CUBE = 16, MAX_REPEAT_TIMES = 255;
