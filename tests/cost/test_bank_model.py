@@ -1,6 +1,5 @@
 """The bank model and its planner, through `plan banks`. The vectors are the vendor's, from its guide and samples."""
 
-import json
 import random
 from math import gcd
 
@@ -12,7 +11,7 @@ RR, WW, RW = "read-read", "write-write", "read-write"
 
 
 @pytest.fixture
-def plan(capsys):
+def plan(command):
     def run(chip, reads="", writes="", repeats=1):
         sides = [
             word
@@ -20,8 +19,9 @@ def plan(capsys):
             for each in text.split()
             for word in (side, each)
         ]
-        assert main(["plan", "banks", "--json", "--chip", str(chip), "--repeats", str(repeats), *sides]) == 0
-        return json.loads(capsys.readouterr().out)
+        reply = command("plan", "banks", "--chip", chip, "--repeats", repeats, *sides)
+        assert reply["status"] == 0
+        return reply
 
     return run
 

@@ -37,14 +37,10 @@ int main() {
 """
 
 
-def verify(capsys, *arguments):
-    status = main(["verify", "--json", *map(str, arguments)])
-    return status, json.loads(capsys.readouterr().out)
-
-
-def test_the_perfetto_trace(tmp_path, capsys):
-    status, reply = verify(capsys, KERNEL, "--trace", tmp_path / "out.JSON")
-    assert status == 0 and reply["trace"]["estimates"][0]["bytes_moved"] == {"MTE2": 1201 * 8, "MTE3": 1201 * 4}
+def test_the_perfetto_trace(command, tmp_path):
+    reply = command("verify", KERNEL, "--trace", tmp_path / "out.JSON")
+    assert reply["status"] == 0
+    assert reply["trace"]["estimates"][0]["bytes_moved"] == {"MTE2": 1201 * 8, "MTE3": 1201 * 4}
     events = json.loads((tmp_path / "out.JSON").read_text())["traceEvents"]
     slices = [event for event in events if event["ph"] == "X"]
     assert {event["args"]["code"] for event in slices if event["name"] == "Add"} == {
@@ -64,34 +60,34 @@ def test_the_perfetto_trace(tmp_path, capsys):
 
 
 @pytest.mark.skipif(not find_compiler(), reason="needs a C++ compiler")
-def test_a_program_gets_advice_only_with_a_trace(tmp_path, capsys):
+def test_a_program_gets_advice_only_with_a_trace(command, tmp_path, capsys):
     source = tmp_path / "a <&> b.asc"
     source.write_text(PROGRAM)
-    status, reply = verify(capsys, source, "--trace", tmp_path / "out.svg")
+    reply = command("verify", source, "--trace", tmp_path / "out.svg")
     (finding,) = reply["findings"]
-    assert (status, reply["verdict"], len(reply["trace"]["estimates"])) == (0, "clean", 1)
+    assert (reply["status"], reply["verdict"], len(reply["trace"]["estimates"])) == (0, "clean", 1)
     assert (finding["code"], finding["kind"], finding["severity"]) == ("bank-conflict", "slow", "advice")
     assert finding["locations"][0]["line"] == 11
     assert "a <&> b.asc" in "".join(ElementTree.parse(tmp_path / "out.svg").getroot().itertext())
     assert main(finding["fix"].partition("ascendc-skills ")[2].split()) == 0
     assert "proposed" in capsys.readouterr().out
-    assert verify(capsys, source)[1]["findings"] == []
+    assert command("verify", source)["findings"] == []
 
 
-def test_a_launch_that_does_nothing_gives_an_empty_trace(tmp_path, capsys):
+def test_a_launch_that_does_nothing_gives_an_empty_trace(command, tmp_path):
     for name in "out.svg", "out.json":
-        status, reply = verify(capsys, KERNEL, "--shape", "length=0", "--trace", tmp_path / name)
-        assert (status, reply["trace"]["estimates"]) == (0, [])
+        reply = command("verify", KERNEL, "--shape", "length=0", "--trace", tmp_path / name)
+        assert (reply["status"], reply["trace"]["estimates"]) == (0, [])
     assert json.loads((tmp_path / "out.json").read_text())["traceEvents"] == []
 
 
 @pytest.mark.parametrize(
     ("name", "message"), [("out.png", "is neither"), ("no/out.svg", "no folder"), ("dir.svg", "directory")]
 )
-def test_a_trace_that_cannot_be_written(tmp_path, capsys, name, message):
+def test_a_trace_that_cannot_be_written(command, tmp_path, name, message):
     (tmp_path / "dir.svg").mkdir()
-    status, reply = verify(capsys, KERNEL, "--trace", tmp_path / name)
-    assert status == 2 and message in reply["error"]
+    reply = command("verify", KERNEL, "--trace", tmp_path / name)
+    assert reply["status"] == 2 and message in reply["error"]
 
 
 def test_the_model_is_not_loaded_without_a_trace(tmp_path):
@@ -116,20 +112,19 @@ def page(tmp_path):
     return tmp_path / "README.md"
 
 
-def problems(capsys, command, page):
-    main([command, "--json", "--root", str(page.parent), str(page)])
-    return [problem["message"] for problem in json.loads(capsys.readouterr().out)["problems"]]
+def problems(command, name, page):
+    return [problem["message"] for problem in command(name, "--root", page.parent, page)["problems"]]
 
 
-def test_refresh_draws_a_picture_and_validate_holds_it_fresh(page, capsys):
+def test_refresh_draws_a_picture_and_validate_holds_it_fresh(page, command):
     page.write_text("<!-- picture: ascendc-skills check toy --show picture -->\n![A toy.](docs/toy.svg)\n")
     picture = page.parent / "docs/toy.svg"
-    assert problems(capsys, "refresh", page) == problems(capsys, "validate", page) == []
+    assert problems(command, "refresh", page) == problems(command, "validate", page) == []
     assert picture.read_text() == "<svg/>\n"
     picture.write_bytes(b"\xef\xbb\xbf<svg/>\r\n")
-    assert problems(capsys, "validate", page) == []
+    assert problems(command, "validate", page) == []
     picture.write_text("<svg>old</svg>\n")
-    assert "stale: docs/toy.svg" in problems(capsys, "validate", page)[0]
+    assert "stale: docs/toy.svg" in problems(command, "validate", page)[0]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +136,7 @@ def test_refresh_draws_a_picture_and_validate_holds_it_fresh(page, capsys):
         ("words", "![](docs/toy.svg)", "prints no SVG"),
     ],
 )
-def test_a_bad_picture_marker(page, capsys, claim, image, message):
+def test_a_bad_picture_marker(page, command, claim, image, message):
     page.write_text(f"<!-- picture: ascendc-skills check toy --show {claim} -->\n{image}\n")
-    (problem,) = problems(capsys, "refresh", page)
+    (problem,) = problems(command, "refresh", page)
     assert message in problem and not list(page.parent.parent.glob("out.svg"))

@@ -1,22 +1,8 @@
-import json
 from pathlib import Path
 
 import pytest
 
-from ascendc_skills import cli
-
 SAMPLES = Path(__file__).with_name("samples")
-
-
-@pytest.fixture
-def command(capsys):
-    """Runs a command line in this process, and gives its JSON with its exit status."""
-
-    def run(*argv):
-        status = cli.main([*map(str, argv), "--json"])
-        return json.loads(capsys.readouterr().out) | {"status": status}
-
-    return run
 
 
 @pytest.fixture

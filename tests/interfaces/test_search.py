@@ -66,11 +66,10 @@ def test_a_name_is_enough_in_any_spelling(index, query, page):
     assert page in [result.id for result in index.search(query, 2)]
 
 
-def test_a_result_names_the_section_that_matches(capsys):
-    assert (
-        cli.main(["search", "what", "does", "a wholly masked row give in the fused softmax", "-n", "1", "--json"]) == 0
-    )
-    (result,) = json.loads(capsys.readouterr().out)["results"]
+def test_a_result_names_the_section_that_matches(command):
+    reply = command("search", "what", "does", "a wholly masked row give in the fused softmax", "-n", 1)
+    assert reply["status"] == 0
+    (result,) = reply["results"]
     assert result["id"] == "matmul-fusion/softmax"
     assert "masked" in result["snippet"]
     assert "masked" in read(CATALOG, f"{result['id']}#{result['section']}").text

@@ -1,7 +1,5 @@
 """`show` finds pages, sections and assets by any of their names, and nothing outside the skills."""
 
-import json
-
 import pytest
 
 from ascendc_skills import cli
@@ -14,9 +12,10 @@ from ascendc_skills.paths import ROOT
 PAGE = ROOT / "skills/ascendc-performance/references/double-buffer.md"
 
 
-def shown(capsys, name):
-    assert cli.main(["show", name, "--json"]) == 0
-    return json.loads(capsys.readouterr().out)["results"][0]
+def shown(command, name):
+    reply = command("show", name)
+    assert reply["status"] == 0
+    return reply["results"][0]
 
 
 @pytest.mark.parametrize(
@@ -28,23 +27,23 @@ def shown(capsys, name):
         "../../ascendc-performance/references/double-buffer.md",
     ],
 )
-def test_a_page_answers_to_its_id_path_and_links(capsys, name):
-    result = shown(capsys, name)
+def test_a_page_answers_to_its_id_path_and_links(command, name):
+    result = shown(command, name)
     assert (result["id"], result["path"], result["topic"]) == ("performance/double-buffer", str(PAGE), "double-buffer")
     assert result["text"].startswith(f"# {result['title']}")
     assert "<!--" not in result["text"]
 
 
-def test_a_section_comes_with_its_subsections_and_stops_at_the_next(capsys):
-    text = shown(capsys, "matmul-fusion/softmax#Recipe")["text"]
+def test_a_section_comes_with_its_subsections_and_stops_at_the_next(command):
+    text = shown(command, "matmul-fusion/softmax#Recipe")["text"]
     assert text.startswith("## Recipe")
     assert "### Masked rows" in text
     assert "## Check it" not in text
 
 
-def test_skills_and_assets_are_shown_too(capsys):
-    assert shown(capsys, "ascendc-debugging")["path"].endswith("ascendc-debugging/SKILL.md")
-    assert "class MainLoop" in shown(capsys, "../assets/matmul.h")["text"]
+def test_skills_and_assets_are_shown_too(command):
+    assert shown(command, "ascendc-debugging")["path"].endswith("ascendc-debugging/SKILL.md")
+    assert "class MainLoop" in shown(command, "../assets/matmul.h")["text"]
 
 
 def test_every_example_that_a_route_gives_lists_files_that_can_be_shown():

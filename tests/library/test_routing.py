@@ -36,7 +36,7 @@ SCENARIOS = {
 
 
 @pytest.fixture
-def command(tmp_path, capsys):
+def route_spec(tmp_path, capsys):
     def run(text, *options):
         (tmp_path / "spec.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
         return cli.main(["route", "--spec", str(tmp_path / "spec.yaml"), *options]), *capsys.readouterr()
@@ -112,8 +112,8 @@ def test_spellings_and_repeats_of_steps():
     assert "the steps are elementwise, glu" in after("sort")["reason"]
 
 
-def test_the_way_out_fuses_the_longest_start(command):
-    status, out, _ = command("op: {language: ascendc, after_matmul: [glu, pertoken-quant, reduce]}", "--json")
+def test_the_way_out_fuses_the_longest_start(route_spec):
+    status, out, _ = route_spec("op: {language: ascendc, after_matmul: [glu, pertoken-quant, reduce]}", "--json")
     assert status == 0
     assert f"under {SCENARIOS['glu', 'pertoken-quant']}, " in json.loads(out)["way_out"]
     assert "run [reduce] in a later kernel" in json.loads(out)["way_out"]
@@ -128,8 +128,8 @@ def test_the_way_out_fuses_the_longest_start(command):
         '{"op": {"language": "ascendc", "paradigms": ["ArgReduce"]}}',
     ],
 )
-def test_spellings_of_one_spec(command, text):
-    status, out, _ = command(text)
+def test_spellings_of_one_spec(route_spec, text):
+    status, out, _ = route_spec(text)
     folder = ROOT / "skills/ascendc-paradigms/assets/arg_reduce"
     assert (status, out.splitlines()[:3]) == (0, ["language: ascendc", "[ArgReduce]", f"  {folder}"])
     assert "note:" not in out
@@ -159,24 +159,24 @@ def test_spellings_of_one_spec(command, text):
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_a_malformed_spec_gets_one_line_even_with_the_flag(command, text, words):
-    status, out, err = command(text, "--language", "dsl")
+def test_a_malformed_spec_gets_one_line_even_with_the_flag(route_spec, text, words):
+    status, out, err = route_spec(text, "--language", "dsl")
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert words in err
 
 
-def test_the_language_has_no_default_and_the_flag_overrides(command):
-    status, _, err = command("op: {paradigms: [Reduction]}")
+def test_the_language_has_no_default_and_the_flag_overrides(route_spec):
+    status, _, err = route_spec("op: {paradigms: [Reduction]}")
     assert status == 2 and "provide --language" in err
-    out = command("op: {language: ascendc, paradigms: [Reduction]}", "--language", "dsl")[1]
+    out = route_spec("op: {language: ascendc, paradigms: [Reduction]}", "--language", "dsl")[1]
     assert out.startswith("language: dsl\n(no example") and "unconfirmed" in out
     with pytest.raises(InputError, match="ascendc or dsl"):
         read_spec(YamlFile(Path("spec"), "op: {}"), "cuda")
 
 
 @pytest.mark.parametrize("text", ["op: {after-matmul: [glu]}", "op: {}\nafter_matmul: [glu]"])
-def test_a_misspelt_or_misplaced_key_is_pointed_out(command, text):
-    assert "did you mean op.after_matmul?" in command(text, "--language", "ascendc")[1]
+def test_a_misspelt_or_misplaced_key_is_pointed_out(route_spec, text):
+    assert "did you mean op.after_matmul?" in route_spec(text, "--language", "ascendc")[1]
 
 
 def test_each_language_gets_its_own_examples_and_missing_ones_are_skipped(tree):

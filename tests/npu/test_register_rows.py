@@ -1,6 +1,5 @@
 """Every register instruction, from Python and from C++, against its row's numpy model."""
 
-import json
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,7 +7,6 @@ import pytest
 from npu_bench import clean, on_ub
 from register_rows import ROWS, bits, packed
 
-from ascendc_skills import cli
 from ascendc_skills import npu as ac
 from ascendc_skills.npu import reg
 from ascendc_skills.npu.dtypes import BY_SHORT_NAME, C_NAMES
@@ -151,15 +149,14 @@ def test_from_python(row):
         check(row, image, from_python(row, image))
 
 
-def test_from_cpp(tmp_path, monkeypatch, capsys):
+def test_from_cpp(tmp_path, monkeypatch, command):
     rng = np.random.default_rng(1)
     images = np.stack([random_image(row, rng, 0.4) for row in (*ROWS, ROWS[0])])
     lines = [f"ROW({', '.join(C_NAMES[dtype] for dtype in dtypes(row))}, {row.cpp})" for row in ROWS]
     monkeypatch.chdir(tmp_path)
     images.tofile("images.bin")
     (tmp_path / "rows.asc").write_text(PROGRAM.replace("    ROWS", "\n".join(lines)), "utf-8")
-    cli.main(["verify", "rows.asc", "--chip", "3510", f"-DSIZE={SIZE}", f"-DTOTAL={images.size}", "--json"])
-    reply = json.loads(capsys.readouterr().out)
+    reply = command("verify", "rows.asc", "--chip", 3510, f"-DSIZE={SIZE}", f"-DTOTAL={images.size}")
     assert reply.get("findings") == [], reply
     for row, before, after in zip(ROWS, images, np.fromfile("images.bin", np.uint8).reshape(-1, SIZE), strict=False):
         check(row, before, after)
