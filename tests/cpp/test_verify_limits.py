@@ -86,7 +86,7 @@ def test_a_spoilt_record_is_a_crash(command, program, record):
     line = record.replace('"', '\\"')
     text = f'const char line[] = "{line}\\n"; write(atoi(getenv("ASCENDC_SKILLS_CHANNEL")), line, sizeof(line) - 1);'
     top = f'{POSIX} extern "C" int atoi(const char*); extern "C" char* getenv(const char*);'
-    path = program(top=top, kernel=f"#ifdef CORE\n{text}\n#endif".join("\n\n"), host=text)
+    path = program(top=top, kernel=f"\n#ifdef CORE\n{text}\n#endif\n", host=text)
     for flags in [], ["-DCORE"]:
         assert [finding["code"] for finding in command("verify", path, *flags)["findings"]] == ["crash"]
 

@@ -120,7 +120,7 @@ def test_findings_point_through_templates_and_included_files(command, program, w
 @pytest.mark.parametrize(
     ("encoding", "start", "newline"), [("utf-8", codecs.BOM_UTF8, "\r\n"), ("gbk", b"", "\r\n"), ("gbk", b"", "\n")]
 )
-def test_files_as_windows_and_chinese_editors_save_them(command, program, capsys, encoding, start, newline):
+def test_files_as_windows_and_chinese_editors_save_them(command, program, encoding, start, newline):
     path = program(kernel="reinterpret_cast<float*>(y)[128] = 0; // 越界 <<<", name='我的 算子 "v2"/加 法.asc')
     path.write_bytes(start + path.read_text("utf-8").replace("\n", newline).encode(encoding))
     (finding,) = command("verify", path)["findings"]

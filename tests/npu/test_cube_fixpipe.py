@@ -171,7 +171,8 @@ def test_dequantising_shifts_on_2201_and_saturates(chip, scale, expected):
     same(piped(chip, BYTES, np.zeros(C.shape, ac.half), Params(64, 32, 32, 64, False, Mode.DEQF16, scale)), expected)
 
 
-def test_a_column_with_an_undefined_scale_is_undefined():
+@pytest.mark.parametrize(("columns", "expected"), [(32, []), (33, ["undefined-result"])])
+def test_a_column_with_an_undefined_scale_is_undefined(columns, expected):
     def body(bench):
         scales, out = bench.local(A1, ac.uint64, 64), bench.gm(np.zeros(C.size, ac.half))
         ac.data_copy(scales, bench.gm(np.full(32, word(1), ac.uint64)), 32)
@@ -179,8 +180,7 @@ def test_a_column_with_an_undefined_scale_is_undefined():
         drain()
         bench.read(out)
 
-    for columns, expected in (32, []), (33, ["undefined-result"]):  # noqa: B007
-        assert faults(2201, body) == expected
+    assert faults(2201, body) == expected
 
 
 def test_fixpipe_follows_the_one_before_it_and_data_copy_does_not():

@@ -210,7 +210,8 @@ def test_a_load_goes_on_from_the_start_of_l1_at_the_boundary():
     same(loaded(2201, A2, flat, 768, load), np.repeat([2, 0, 1], 256))
 
 
-def test_rows_below_the_unfolded_matrix_are_undefined():
+@pytest.mark.parametrize(("rows", "expected"), [(15, []), (16, ["undefined-result"])])
+def test_rows_below_the_unfolded_matrix_are_undefined(rows, expected):
     def body(bench):
         result, a, b = bench.operands(*np.ones((2, 16, 16), ac.half))
         ac.load_data(a, bench.in_l1(np.ones(256, ac.half)), ac.LoadData3DParamsV2((0,) * 4, 15, 1, 16, 16, 16))
@@ -218,8 +219,7 @@ def test_rows_below_the_unfolded_matrix_are_undefined():
         ac.mmad(result, a, b, ac.MmadParams(16, 16, 16))
         return bench.stored(result, rows, 16)
 
-    for rows, expected in (15, []), (16, ["undefined-result"]):  # noqa: B007
-        assert faults(2201, body) == expected
+    assert faults(2201, body) == expected
 
 
 MAP = ac.LoadData3DParamsV2((0,) * 4, 16, 1, 32, 32, 16)

@@ -96,9 +96,9 @@ def test_every_row_starts_from_the_bias(chip, dtype, form):
     same(on_cube(chip, body), PRODUCT + (0 if form == "ignored" else bias))
 
 
-@pytest.mark.parametrize(("chip", "bits"), [(3510, 10)])
 @pytest.mark.parametrize(("rounding", "steps"), [("NEAREST_EVEN", [0, 0, 1, 2, 2]), ("NEAREST_ZERO", [0, 0, 1, 1, 2])])
-def test_hf32_rounds_the_factors(chip, bits, rounding, steps):
+def test_hf32_rounds_the_factors(rounding, steps):
+    chip, bits = 3510, 10
     given = 1 + np.array([[0.25, 0.5, 0.75, 1.5, 1.75]], ac.float32) / 2**bits
     given = np.concatenate([given, -given])
 

@@ -2,17 +2,17 @@
 
 import numpy as np
 import pytest
-from npu_bench import on_gm
+from npu_bench import on_gm, ub
 
 from ascendc_skills import npu as ac
-from ascendc_skills.npu import HardEvent, Pipe, TPosition
+from ascendc_skills.npu import HardEvent, Pipe
 
 X = np.arange(16, dtype=np.float32)
 
 
 def test_a_missing_flag_does_not_also_blame_the_later_stages():
     def kernel(x):
-        tile = ac.local_tensor(ac.float32, TPosition.VECCALC, 0, 16)
+        tile = ub(ac.float32, 16)
         ac.data_copy(tile, x, 16)
         ac.adds(tile, tile, 1, 16)
         ac.set_flag(HardEvent.V_MTE3, 0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from npu_bench import CHIPS, clean, numbers, on_ub, pick, random_mask, randomly, same
+from npu_bench import CHIPS, clean, numbers, on_ub, pick, random_mask, randomly, same, ub
 
 from ascendc_skills import npu as ac
 
@@ -42,9 +42,7 @@ def test_transpose_moves_the_channels(kind, shape):
     )
 
     def run(work_bytes):
-        return on_ub(
-            lambda dst, src: ac.transpose(dst, src, ac.local_tensor(ac.uint8, 11, 4096, work_bytes), params), x, x
-        )
+        return on_ub(lambda dst, src: ac.transpose(dst, src, ub(ac.uint8, work_bytes, 4096), params), x, x)
 
     same(clean(run(4096)), x.reshape(shape).swapaxes(1, 2).ravel())
     assert run(512)[0] == ["out-of-bounds"]
