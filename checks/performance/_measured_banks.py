@@ -32,8 +32,9 @@ def _cycles(*operands: object) -> float:
 
 def measured_ratios() -> str:
     lines = [f"{'src0':<9}{'src1':<9}{'dst':<9}measured  estimated  error"]
+    base_ticks, base_cycles = SCENARIOS[0][-1], _cycles(*SCENARIOS[0][:-1])
     for src0, src1, dst, ticks in SCENARIOS:
-        measured, estimated = ticks / SCENARIOS[0][-1], _cycles(src0, src1, dst) / _cycles(*SCENARIOS[0][:-1])
+        measured, estimated = ticks / base_ticks, _cycles(src0, src1, dst) / base_cycles
         error = estimated / measured - 1
         assert abs(error) <= 0.15
         lines.append(f"{src0!s:<9}{src1:<#9x}{dst:<#9x}{measured:>8.2f}{estimated:>11.2f}{error:>+7.0%}")
